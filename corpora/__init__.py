@@ -1,0 +1,1 @@
+"""Text and tagged text: blocks, formats, the tokenizer and language data."""

@@ -1,0 +1,32 @@
+"""The array types that blocks and models are made of, and ragged-array arithmetic."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Offsets = NDArray[np.int64]
+Ids = NDArray[np.int32]
+Keys = NDArray[np.uint64]
+Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+
+
+def bounds_of(lengths: Array) -> Offsets:
+    """The n + 1 boundaries of n runs laid end to end."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+def ranges(starts: Array, ends: Array) -> Offsets:
+    """`range(start, end)` for each pair, laid end to end."""
+    lengths = ends - starts
+    bounds = bounds_of(lengths)
+    return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
+
+
+def owners(bounds: Array) -> Offsets:
+    """For each item of a ragged array, the number of its run."""
+    return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))

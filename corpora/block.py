@@ -1,0 +1,115 @@
+"""A block: many sentences held as flat arrays. A corpus is one large block."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Flags, Offsets, bounds_of, ranges
+from tagtui.corpora.strings import Column, Strings
+
+# Engines see an overlong sentence in windows of this many words, so memory stays flat.
+WINDOW = 1024
+
+
+@dataclass(slots=True, eq=False)
+class Multiwords:
+    """Tokens that hold several words: token i covers words `firsts[i]` to `ends[i] - 1`."""
+
+    tokens: Strings
+    firsts: Offsets
+    ends: Offsets
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """Words, where their sentences end, and what the input said about them.
+
+    `sentence_ends` holds the index past each sentence's last word; two equal neighbours are an
+    empty unit. Words past the last end are whole windows of a sentence that the next block
+    continues.
+    """
+
+    words: Strings
+    sentence_ends: Offsets
+    # Annotation that came with the input: "upos", "xpos", "feats", "lemma".
+    given: dict[str, Column] = field(default_factory=dict)
+    multiwords: Multiwords | None = None
+    # For each word, whether white space follows it; None when the input does not say.
+    space_after: Flags | None = None
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @staticmethod
+    def of(sentences: Sequence[Sequence[str]]) -> "Block":
+        words = Strings.of(word for sentence in sentences for word in sentence)
+        return Block(words, bounds_of(np.array([len(s) for s in sentences], np.int64))[1:])
+
+    def sentence_bounds(self) -> Offsets:
+        return np.concatenate(([0], self.sentence_ends))
+
+    def windows(self) -> Offsets:
+        """The n + 1 bounds of the n non-empty runs of words that are each decoded alone."""
+        bounds = np.concatenate(([0], self.sentence_ends, [len(self)]))
+        lengths = bounds[1:] - bounds[:-1]
+        if lengths.max() <= WINDOW:
+            return np.concatenate((bounds[:1], bounds[1:][lengths > 0]))
+        long = np.flatnonzero(lengths > WINDOW)
+        cuts = [cut for i in long for cut in self._cuts(bounds[i], bounds[i + 1])]
+        return np.unique(np.concatenate((bounds, np.array(cuts, np.int64))))
+
+    def _cuts(self, start: int, end: int) -> list[int]:
+        """Cut after every WINDOW words, or a little later to keep a multiword token whole."""
+        cuts = []
+        while (start := start + WINDOW) < end:
+            if self.multiwords and (before := self.multiwords.firsts.searchsorted(start)):
+                start = max(start, self.multiwords.ends[before - 1])
+            cuts.append(start)
+        return cuts
+
+    def select(self, sentences: Array) -> "Block":
+        """The sentences with these numbers, in this order."""
+        bounds = self.sentence_bounds()
+        starts, ends = bounds[sentences], bounds[sentences + 1]
+        kept = ranges(starts, ends)
+        multiwords = None
+        if (old := self.multiwords) is not None:
+            token_at = np.full(len(self), -1)
+            token_at[old.firsts] = np.arange(len(old.firsts))
+            firsts = np.flatnonzero(token_at[kept] >= 0)
+            tokens = token_at[kept[firsts]]
+            sizes = (old.ends - old.firsts)[tokens]
+            multiwords = Multiwords(old.tokens.take(tokens), firsts, firsts + sizes)
+        return Block(
+            self.words.take(kept),
+            np.cumsum(ends - starts),
+            {layer: column.take(kept) for layer, column in self.given.items()},
+            multiwords,
+            None if self.space_after is None else self.space_after[kept],
+        )
+
+    @staticmethod
+    def concatenate(blocks: Sequence["Block"]) -> "Block":
+        """One block of them all, with the annotation that every one of them has."""
+        blocks = blocks or [Block.of([])]
+        shifted = list(zip(blocks, bounds_of(np.array([len(b) for b in blocks])), strict=False))
+        found = [(block.multiwords, shift) for block, shift in shifted if block.multiwords]
+        spaces = [block.space_after for block in blocks if block.space_after is not None]
+        return Block(
+            Strings.concatenate([block.words for block in blocks]),
+            np.concatenate([block.sentence_ends + shift for block, shift in shifted]),
+            {
+                layer: Strings.concatenate([block.given[layer].strings() for block in blocks])
+                for layer in blocks[0].given
+                if all(layer in block.given for block in blocks)
+            },
+            Multiwords(
+                Strings.concatenate([part.tokens for part, _ in found]),
+                np.concatenate([part.firsts + shift for part, shift in found]),
+                np.concatenate([part.ends + shift for part, shift in found]),
+            )
+            if found
+            else None,
+            np.concatenate(spaces) if len(spaces) == len(blocks) else None,
+        )

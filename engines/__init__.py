@@ -1,0 +1,1 @@
+"""The tagging methods, and the parts that they share."""

@@ -1,0 +1,1 @@
+"""A fast, accurate part-of-speech tagger."""

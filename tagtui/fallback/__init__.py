@@ -1,0 +1,1 @@
+"""Help with unknown words, from outside the model."""
