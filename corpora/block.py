@@ -37,6 +37,8 @@ class Block:
     multiwords: Multiwords | None = None
     # For each word, whether white space follows it; None when the input does not say.
     space_after: Flags | None = None
+    # Each word's start and end in code points of the decoded input; None unless asked for.
+    offsets: tuple[Offsets, Offsets] | None = None
 
     def __len__(self) -> int:
         return len(self.words)
@@ -87,6 +89,7 @@ class Block:
             {layer: column.take(kept) for layer, column in self.given.items()},
             multiwords,
             None if self.space_after is None else self.space_after[kept],
+            None if self.offsets is None else (self.offsets[0][kept], self.offsets[1][kept]),
         )
 
     @staticmethod
@@ -96,6 +99,7 @@ class Block:
         shifted = list(zip(blocks, bounds_of(np.array([len(b) for b in blocks])), strict=False))
         found = [(block.multiwords, shift) for block, shift in shifted if block.multiwords]
         spaces = [block.space_after for block in blocks if block.space_after is not None]
+        spans = [np.stack(block.offsets) for block in blocks if block.offsets is not None]
         return Block(
             Strings.concatenate([block.words for block in blocks]),
             np.concatenate([block.sentence_ends + shift for block, shift in shifted]),
@@ -112,4 +116,5 @@ class Block:
             if found
             else None,
             np.concatenate(spaces) if len(spaces) == len(blocks) else None,
+            tuple(np.hstack(spans)) if len(spans) == len(blocks) else None,
         )
