@@ -1,0 +1,98 @@
+"""The lemmas of the forms seen in training."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Ids, owners
+from tagtui.corpora.keys_kernel import KeyIndex, mixed
+from tagtui.corpora.spelling import lowered
+from tagtui.corpora.strings import Strings
+from tagtui.engines.lemmas import stored
+from tagtui.engines.lemmas.search_kernel import first_entries
+
+
+@dataclass(slots=True, eq=False)
+class Entries:
+    """How often each form was seen with a tag and a lemma."""
+
+    forms: Strings
+    tags: Ids
+    lemmas: Strings
+    counts: Ids
+
+    def take(self, indices: Array) -> "Entries":
+        return Entries(
+            self.forms.take(indices),
+            self.tags[indices],
+            self.lemmas.take(indices),
+            self.counts[indices],
+        )
+
+    def joined(self, other: "Entries") -> "Entries":
+        return Entries(
+            Strings.concatenate([self.forms, other.forms]),
+            np.concatenate((self.tags, other.tags)),
+            Strings.concatenate([self.lemmas, other.lemmas]),
+            np.concatenate((self.counts, other.counts)),
+        )
+
+    def pair_keys(self) -> Array:
+        return mixed(self.forms.keys(), self.tags.astype(np.uint64))
+
+    def summed(self) -> "Entries":
+        """Each distinct entry once, the commonest first."""
+        numbers, firsts = KeyIndex().add(mixed(self.pair_keys(), self.lemmas.keys()))
+        distinct = self.take(firsts)
+        distinct.counts = np.bincount(numbers, self.counts).astype(np.int32)
+        return distinct.take(np.argsort(-distinct.counts, kind="stable"))
+
+    def first_of_each_pair(self) -> "Entries":
+        return self.take(KeyIndex().add(self.pair_keys())[1])
+
+
+def dictionary_arrays(entries: Entries) -> dict[str, Array]:
+    """Give each form a run of entries, in the order given, which is the order of preference."""
+    # A lower-case form also answers for its other casings. A count of 0 marks what it borrowed.
+    lower = Entries(lowered(entries.forms), entries.tags, entries.lemmas, 0 * entries.counts)
+    cased = np.flatnonzero(lower.forms.keys() != entries.forms.keys())
+    entries = entries.joined(lower.take(cased)).first_of_each_pair()
+    spellings = Strings.concatenate([entries.forms, entries.lemmas]).labels()
+    forms, lemmas = np.split(spellings.ids, 2)
+    order = np.argsort(forms, kind="stable")
+    return {
+        **stored.from_strings("spellings", spellings.names),
+        "entry_runs": np.bincount(forms, minlength=len(spellings.names)).astype(np.int32),
+        "entry_tags": entries.tags[order],
+        "entry_lemmas": lemmas[order],
+        "entry_counts": entries.counts[order],
+    }
+
+
+class Dictionary:
+    """Forms and lemmas are numbers into `spellings`, and -1 stands for none."""
+
+    def __init__(self, arrays: Mapping[str, Array], classes: Ids) -> None:
+        self.spellings = stored.strings(arrays, "spellings")
+        self._index = KeyIndex(self.spellings.keys())
+        self._tags = stored.ids(arrays, "entry_tags", len(classes))
+        size = len(self._tags)
+        self._bounds = stored.bounds(arrays, "entry_runs", size, len(self.spellings))
+        self._lemmas = stored.ids(arrays, "entry_lemmas", len(self.spellings), size)
+        self._counts = stored.array(arrays, "entry_counts", np.int32, size)
+        self._classes = classes[self._tags]
+
+    def find(self, words: Strings) -> Ids:
+        return self._index.find(words.keys())
+
+    def by_tag(self, forms: Ids, tags: Ids) -> Ids:
+        return first_entries(self._bounds, self._tags, self._lemmas, forms, tags)
+
+    def by_class(self, forms: Ids, classes: Ids) -> Ids:
+        return first_entries(self._bounds, self._classes, self._lemmas, forms, classes)
+
+    def entries(self) -> Entries:
+        """What it was built from, for further training."""
+        forms, lemmas = self.spellings.take(owners(self._bounds)), self.spellings.take(self._lemmas)
+        return Entries(forms, self._tags, lemmas, self._counts).take(self._counts > 0)

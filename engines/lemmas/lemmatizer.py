@@ -1,0 +1,80 @@
+"""The dictionary and the guesser, trained and asked together."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Ids
+from tagtui.corpora.keys_kernel import KeyIndex, mixed
+from tagtui.corpora.spelling import lowered, normalised
+from tagtui.corpora.strings import Column, Strings
+from tagtui.engines.lemmas.dictionary import Dictionary, Entries, dictionary_arrays
+from tagtui.engines.lemmas.guesser import Guesser, guesser_arrays, replaced
+
+
+def train_lemmas(
+    words: Strings,
+    tags: Ids,
+    classes: Ids,
+    lemmas: Column,
+    base: Mapping[str, Array] | None = None,
+) -> dict[str, Array]:
+    """Learn from normalised words, their tags and their lemmas (`_` where none is given).
+
+    `classes[tag]` is a tag's word class. `base` is an earlier result, with the same numbers for
+    its tags and classes; where the two disagree about a form and tag, the new corpus wins.
+    """
+    classes = np.asarray(classes, np.int32)
+    entries = Entries(
+        words, np.asarray(tags, np.int32), lemmas.strings(), np.ones(len(words), np.int32)
+    ).summed()
+    entries.lemmas = normalised(entries.lemmas)
+    blanks = Strings.of(["_", ""]).keys()
+    given = ~np.isin(entries.lemmas.keys(), blanks) | (entries.forms.keys() == blanks[0])
+    entries = entries.take(given)
+    if base is not None:
+        entries = entries.joined(Dictionary(base, classes).entries())
+    entries = entries.first_of_each_pair()
+    entries = entries.take(np.argsort(-entries.counts, kind="stable"))
+    return dictionary_arrays(entries) | guesser_arrays(entries, classes)
+
+
+class Lemmatizer:
+    """It keeps nothing between calls, so threads may share one."""
+
+    def __init__(self, arrays: Mapping[str, Array], classes: Ids) -> None:
+        self._classes = np.asarray(classes, np.int32)
+        self._dictionary = Dictionary(arrays, self._classes)
+        self._guesser = Guesser(arrays)
+
+    def lemmas(self, words: Strings, tags: Ids) -> Strings:
+        """The lemma of each word, as it came, under its tag."""
+        if len(words) != len(tags):
+            raise ValueError("words and tags differ in length")
+        tags = np.ascontiguousarray(tags, np.int32)
+        forms = self._dictionary.find(words)
+        found = self._dictionary.by_tag(forms, tags)
+        changed = np.flatnonzero((found != forms) & (found >= 0))
+        lemmas = replaced(words, changed, self._dictionary.spellings.take(found[changed]))
+        if not len(rest := np.flatnonzero(found < 0)):
+            return lemmas
+        pairs, firsts = KeyIndex().add(mixed(words.take(rest).keys(), tags[rest].astype(np.uint64)))
+        others = self._unlisted(words.take(rest[firsts]), tags[rest[firsts]])
+        return replaced(lemmas, rest, others.take(pairs))
+
+    def _unlisted(self, words: Strings, tags: Ids) -> Strings:
+        """Lemmas of words that were not seen in this very spelling with this very tag."""
+        dictionary, classes = self._dictionary, self._classes[tags]
+        plain = normalised(words)
+        lower = lowered(plain)
+        spellings = dictionary.find(plain), dictionary.find(lower)
+        found = np.full(len(words), -1, np.int32)
+        for search, wanted in ((dictionary.by_tag, tags), (dictionary.by_class, classes)):
+            for forms in spellings:
+                found = np.where(found < 0, search(forms, wanted), found)
+        listed, new = np.flatnonzero(found >= 0), np.flatnonzero(found < 0)
+        guesses = self._guesser.guess(plain.take(new), lower.take(new), tags[new], classes[new])
+        lemmas = replaced(plain, listed, dictionary.spellings.take(found[listed]))
+        lemmas = replaced(lemmas, new, guesses)
+        changed = np.flatnonzero(lemmas.keys() != plain.keys())
+        return replaced(words, changed, lemmas.take(changed))
