@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tagtui.corpora.arrays import Array, Flags, Offsets, bounds_of, ranges
-from tagtui.corpora.strings import Column, Strings
+from tagtui.corpora.strings import Column, Labels, Strings
 
 # Engines see an overlong sentence in windows of this many words, so memory stays flat.
 WINDOW = 1024
@@ -19,6 +19,31 @@ class Multiwords:
     tokens: Strings
     firsts: Offsets
     ends: Offsets
+
+
+@dataclass(slots=True, eq=False)
+class Markup:
+    """Lines that pass through untagged: line i stands before word `positions[i]`."""
+
+    lines: Strings
+    positions: Offsets
+
+
+@dataclass(slots=True, eq=False)
+class ConlluSource:
+    """A block as CoNLL-U gave it: ten columns for each word, and the lines between words."""
+
+    columns: list[Strings]
+    others: Markup
+
+
+@dataclass(slots=True, eq=False)
+class Records:
+    """JSON objects; record i holds the sentences `bounds[i]` to `bounds[i + 1] - 1`."""
+
+    lines: Strings
+    bounds: Offsets
+    into: str
 
 
 @dataclass(slots=True, eq=False)
@@ -39,6 +64,15 @@ class Block:
     space_after: Flags | None = None
     # Each word's start and end in code points of the decoded input; None unless asked for.
     offsets: tuple[Offsets, Offsets] | None = None
+    # Each word's file, and its line there; None where the reader does not keep track.
+    files: Labels | None = None
+    lines: Offsets | None = None
+    # What the writer of the input's format passes through. Selecting and joining drop it.
+    original: Markup | ConlluSource | Records | None = None
+    # In a stream: the units that ended before this block, and the words that its first sentence
+    # has in earlier blocks. With these, a block can be written without knowing the others.
+    units_before: int = 0
+    words_before: int = 0
 
     def __len__(self) -> int:
         return len(self.words)
@@ -47,6 +81,12 @@ class Block:
     def of(sentences: Sequence[Sequence[str]]) -> "Block":
         words = Strings.of(word for sentence in sentences for word in sentence)
         return Block(words, bounds_of(np.array([len(s) for s in sentences], np.int64))[1:])
+
+    def place(self, word: int) -> str:
+        """Where a word came from, for a message: `file:line`."""
+        if self.files is None or self.lines is None:
+            return f"word {word + 1}"
+        return f"{self.files[word]}:{self.lines[word]}"
 
     def sentence_bounds(self) -> Offsets:
         return np.concatenate(([0], self.sentence_ends))
@@ -90,6 +130,8 @@ class Block:
             multiwords,
             None if self.space_after is None else self.space_after[kept],
             None if self.offsets is None else (self.offsets[0][kept], self.offsets[1][kept]),
+            None if self.files is None else self.files.take(kept),
+            None if self.lines is None else self.lines[kept],
         )
 
     @staticmethod
@@ -100,6 +142,8 @@ class Block:
         found = [(block.multiwords, shift) for block, shift in shifted if block.multiwords]
         spaces = [block.space_after for block in blocks if block.space_after is not None]
         spans = [np.stack(block.offsets) for block in blocks if block.offsets is not None]
+        files = [block.files for block in blocks if block.files is not None]
+        lines = [block.lines for block in blocks if block.lines is not None]
         return Block(
             Strings.concatenate([block.words for block in blocks]),
             np.concatenate([block.sentence_ends + shift for block, shift in shifted]),
@@ -117,4 +161,12 @@ class Block:
             else None,
             np.concatenate(spaces) if len(spaces) == len(blocks) else None,
             tuple(np.hstack(spans)) if len(spans) == len(blocks) else None,
+            _chained(files) if len(files) == len(blocks) else None,
+            np.concatenate(lines) if len(lines) == len(blocks) else None,
         )
+
+
+def _chained(columns: Sequence[Labels]) -> Labels:
+    shifts = bounds_of(np.array([len(column.names) for column in columns]))
+    ids = [column.ids + int(shifts[i]) for i, column in enumerate(columns)]
+    return Labels(Strings.concatenate([column.names for column in columns]), np.concatenate(ids))

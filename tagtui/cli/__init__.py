@@ -1,1 +1,22 @@
 """The command line."""
+
+import os
+import sys
+
+# Each command lives in the module of its name, as a function of that name or, for a group of
+# commands, as a `typer.Typer` called `app`. Only the chosen one is imported.
+COMMANDS: dict[str, str] = {
+    # One line for each command, in the order of --help.
+}
+
+
+def main() -> None:
+    """Run the `tagtui` command."""
+    # Starting a BLAS thread for each core costs more than tagging a page does.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        from tagtui.cli.app import run
+
+        run(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,156 @@
+"""Bytes in and out: standard input, compressed files, decoding and atomic writes."""
+
+import codecs
+import os
+import select
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from tagtui.errors import InputError, UsageError
+
+# Large enough to hide the cost of a block, small enough to stay in the CPU's cache.
+CHUNK = 1 << 18
+COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+ERROR_HANDLERS = ("strict", "replace", "ignore")
+
+
+def name_of(path: Path | str) -> str:
+    """What messages call an input."""
+    return "<stdin>" if str(path) == "-" else str(path)
+
+
+def suffix_of(path: Path | str) -> str:
+    """The suffix that tells a file's format: `.tsv` for `a.TSV.gz`."""
+    path = Path(str(path).lower())
+    return Path(path.stem).suffix if path.suffix in COMPRESSORS else path.suffix
+
+
+def chunks_of(path: Path | str) -> Iterator[bytes]:
+    """The bytes of a file, or of standard input for `-`, as soon as they can be had."""
+    compressor = COMPRESSORS.get(Path(path).suffix.lower())
+    if str(path) == "-":
+        yield from _available(sys.stdin.fileno())
+        return
+    with Path(path).open("rb") as file:
+        yield from _unpacked(file, compressor) if compressor else _available(file.fileno())
+
+
+def _available(descriptor: int) -> Iterator[bytes]:
+    if sys.platform == "linux":
+        import fcntl
+
+        # A pipe holds 64 KB, which would make every block small. Files refuse the call.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 4 * CHUNK)
+    while True:
+        try:
+            chunk = os.read(descriptor, CHUNK)
+        except BlockingIOError:
+            select.select([descriptor], [], [])
+            continue
+        if not chunk:
+            return
+        yield chunk
+
+
+def _unpacked(file: BinaryIO, compressor: str) -> Iterator[bytes]:
+    import lzma
+    import zlib
+
+    try:
+        with import_module(compressor).open(file) as unpacked:
+            while chunk := unpacked.read(CHUNK):
+                yield chunk
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(
+            f"{file.name}: cannot be decompressed ({error}). "
+            "Fetch it again, or rename it if it is not compressed."
+        ) from None
+
+
+def check_decoding(encoding: str, errors: str) -> None:
+    if errors not in ERROR_HANDLERS:
+        raise UsageError(f"--errors is one of {', '.join(ERROR_HANDLERS)}, not {errors!r}.")
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise UsageError(
+            f"unknown encoding {encoding!r}. Give a name such as utf-8, utf-16 or cp1252."
+        ) from None
+
+
+def decoded(
+    chunks: Iterable[bytes], name: str, encoding: str = "utf-8", errors: str = "strict"
+) -> Iterator[bytes]:
+    """The chunks as valid UTF-8, cut between characters, less a byte-order mark.
+
+    The text before a byte that does not decode is yielded before the error is raised.
+    """
+    decoder = codecs.getincrementaldecoder(encoding)(errors)
+    line, mark = 1, "\ufeff"
+    source = filter(None, chunks)
+    while True:
+        chunk, state, cause = next(source, b""), decoder.getstate(), None
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeDecodeError as error:
+            decoder.setstate(state)
+            text, cause = "", f"byte 0x{error.object[error.start]:02X} is not valid {encoding}"
+            with suppress(UnicodeError):
+                text = decoder.decode(chunk[: max(0, len(chunk) - len(error.object) + error.start)])
+        except UnicodeError as error:
+            text, cause = "", str(error)
+        if text:
+            data, mark = text.removeprefix(mark).encode(errors="replace"), ""
+            line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+            if data:
+                yield data
+        if cause:
+            raise InputError(
+                f"{name}:{line}: {cause}. Name the input's encoding with --encoding "
+                "(such as cp1252 or utf-16), or pass --errors replace."
+            )
+        if not chunk:
+            return
+
+
+@contextmanager
+def replacing(path: Path | str) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole; compressed by its suffix."""
+    path = Path(path)
+    if path.exists() and not path.is_file():
+        # A device or a pipe must not be replaced.
+        with path.open("wb") as file:
+            yield file
+        return
+    target = path.resolve()
+    partial = target.with_name(f".tagtui-{os.urandom(6).hex()}.part")
+    try:
+        with partial.open("xb") as file, _packing(file, path.suffix.lower()) as packing:
+            if target.exists():
+                partial.chmod(target.stat().st_mode)
+            yield packing
+        partial.replace(target)
+    except OSError as error:
+        if error.filename in (None, str(partial)):
+            error.filename = str(path)
+        raise
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _packing(file: BinaryIO, suffix: str) -> Any:
+    if suffix not in COMPRESSORS:
+        return file
+    module = import_module(COMPRESSORS[suffix])
+    if suffix == ".gz":
+        # With no name or time in the header, the same text gives the same bytes.
+        return module.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0)
+    return module.open(file, "wb")

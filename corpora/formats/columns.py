@@ -1,0 +1,156 @@
+"""A token a line, columns split by tabs, and a blank line after each sentence."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from tagtui.corpora.arrays import Flags, Offsets
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats.reading import (
+    BadLine,
+    Reading,
+    bytes_at,
+    cells_of,
+    distinct_ends,
+    excerpt,
+    parsed,
+    refuse,
+    whole_windows,
+)
+from tagtui.corpora.strings import Strings
+
+# What a header row may call each column.
+HEADINGS = {
+    **dict.fromkeys(("token", "tokens", "word", "words", "form", "wordform", "text"), "token"),
+    **dict.fromkeys(("tag", "tags", "pos", "postag", "postags", "label", "labels"), "tag"),
+    **dict.fromkeys(("feats", "features"), "feats"),
+    **{name: name for name in ("upos", "xpos", "lemma")},
+}
+QUOTED = re.compile(r'"((?:[^"]|"")+)"')
+
+
+def read(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterator[Block]:
+    return parsed(chunks, name, ColumnParser(reading).parse, reading.offsets)
+
+
+class ColumnParser:
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.names = list(reading.in_columns or ["token", "tag"][: 1 + reading.gold])
+        self.named = bool(reading.in_columns)
+        self.started = False
+
+    def parse(self, lines: Strings, final: bool) -> tuple[Block, int]:
+        cells, widths = cells_of(lines, len(self.names))
+        blank = widths == 0
+        if not self.started and not blank.all():
+            first = int(blank.argmin())
+            blank[first] = self._read_header(lines[first])
+            cells, _ = cells_of(lines, len(self.names))
+        return self.rows(lines, cells, widths, ~blank, blank, final)
+
+    def _read_header(self, line: str) -> bool:
+        """Take the columns' names from the first line if it is a header row, and say if it is."""
+        headings = [re.sub(r"[\W_]", "", cell.lower()) for cell in line.split("\t")]
+        names = [HEADINGS.get(heading, "_") for heading in headings]
+        known = [name for name in names if name != "_"]
+        if "token" not in known or len(known) < 2 or len(set(known)) < len(known):
+            return False
+        if not self.reading.in_columns:
+            self.names, self.named = names, True
+        return True
+
+    def rows(
+        self,
+        lines: Strings,
+        cells: list[Strings],
+        widths: Offsets,
+        is_row: Flags,
+        is_break: Flags,
+        final: bool,
+    ) -> tuple[Block, int]:
+        """The block of the finished sentences and windows, and how many lines they take."""
+        rows, breaks = np.flatnonzero(is_row), np.flatnonzero(is_break)
+        self._check(lines, cells, widths, rows)
+        ends = rows.searchsorted(breaks)
+        count, used = len(rows), len(lines)
+        if final:
+            ends = np.append(ends, count)
+        elif (done := int(ends[-1]) if len(ends) else 0) < count:
+            count = done + whole_windows(count - done)
+            rows, used = rows[:count], int(rows[count])
+        self.started |= bool(is_row[:used].any() or widths[:used].any())
+        columns = {
+            name: column.take(rows)
+            for name, column in zip(self.names, cells, strict=True)
+            if name != "_"
+        }
+        token = columns["token"]
+        offsets = (token.starts, token.ends) if self.reading.offsets else None
+        columns = _unquoted(columns, widths[rows] > 1)
+        words = columns.pop("token")
+        block = Block(words, distinct_ends(ends), offsets=offsets, lines=rows)
+        if self.reading.gold:
+            block.given.update(columns)
+        return block, used
+
+    def _check(self, lines: Strings, cells: list[Strings], widths: Offsets, rows: Offsets) -> None:
+        needed = ("token", "tag", "upos", "xpos") if self.reading.gold else ("token",)
+        for number, (name, column) in enumerate(zip(self.names, cells, strict=True), 1):
+            if name in needed and (empty := (column.starts == column.ends)[rows]).any():
+                line = rows[empty.argmax()]
+                raise BadLine(line, _missing(name, number, lines[line]))
+        if self.reading.gold and not self.named:
+            refuse(
+                widths[rows] > len(self.names),
+                lambda i: (
+                    f"found {widths[rows[i]]} columns where token and tag were expected. "
+                    "Say what each holds with --in-columns, such as token,tag,lemma or "
+                    "_,token,tag; for CoNLL-U, pass --from conllu."
+                ),
+                rows,
+            )
+
+
+def _missing(name: str, number: int, line: str) -> str:
+    cause = f"no {name} in column {number} of {excerpt(line)}."
+    if "\t" in line:
+        return f"{cause} Fill it in, or say what each column holds with --in-columns."
+    return (
+        f"{cause} Separate columns with tabs, not spaces or commas, and remove titles and "
+        "comments; or name another format with --from (conllu, vrt, slash, jsonl)."
+    )
+
+
+def _unquoted(columns: dict[str, Strings], wide: Flags) -> dict[str, Strings]:
+    """Undo a spreadsheet's quoting, where it cannot be part of the token.
+
+    Spreadsheets quote a cell that holds a quote or a comma, or else every cell of the row.
+    """
+    quoted = {
+        name: wide
+        & (bytes_at(column.data, column.starts) == ord('"'))
+        & (column.ends - column.starts > 2)
+        for name, column in columns.items()
+    }
+    for name, column in list(columns.items()):
+        places, values = [], []
+        for row in np.flatnonzero(quoted[name]).tolist():
+            match = QUOTED.fullmatch(column[row])
+            certain = name != "token" or bytes_at(column.data, column.ends[row] + 1) == ord('"')
+            if match and (certain or '"' in match[1] or "," in match[1]):
+                places.append(row)
+                values.append(match[1].replace('""', '"'))
+        columns[name] = patched(column, np.array(places, np.int64), Strings.of(values))
+    return columns
+
+
+def patched(column: Strings, places: Offsets, values: Strings) -> Strings:
+    """The column with other values at these places."""
+    if not len(places):
+        return column
+    starts, ends = column.starts.copy(), column.ends.copy()
+    starts[places] = values.starts + len(column.data)
+    ends[places] = values.ends + len(column.data)
+    return Strings(column.data + values.data, starts, ends)

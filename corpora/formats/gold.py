@@ -1,0 +1,82 @@
+"""Reading a tagged corpus whole, for training and scoring."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from tagtui.corpora.block import Block
+from tagtui.corpora.files import name_of
+from tagtui.corpora.formats.columns import patched
+from tagtui.corpora.formats.inputs import read_blocks
+from tagtui.corpora.formats.reading import LAYERS, Reading, among, distinct_ends
+from tagtui.corpora.strings import Strings
+from tagtui.errors import InputError
+
+UNIVERSAL_TAGS = (
+    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
+    *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
+)
+
+
+def read_corpus(
+    paths: Sequence[Path | str],
+    *,
+    format: str | None = None,
+    in_columns: Sequence[str] | None = None,
+    encoding: str = "utf-8",
+    errors: str = "strict",
+    separator: str = "/",
+) -> Block:
+    """All the files as one block, whose `given` has each layer that they fill.
+
+    A column called `tag` is "upos" if all its values are Universal tags, else "xpos". No
+    sentence is empty, and `Block.place` gives each word's file and line.
+    """
+    reading = Reading(
+        format, encoding, errors, gold=True, in_columns=in_columns, separator=separator
+    )
+    parts = [list(filter(None, read_blocks([path], reading))) for path in paths]
+    blocks = [block for part in parts for block in part]
+    names = ", ".join(map(name_of, paths))
+    if not blocks:
+        raise InputError(f"{names}: the corpus is empty. Give a file of tagged sentences.")
+    _name_tags([block for block in blocks if "tag" in block.given])
+    filled = [_filled_layers(part) for part in parts if part]
+    shared = [layer for layer in LAYERS if all(layer in layers for layers in filled)]
+    if any(filled) and not shared:
+        raise InputError(
+            f"{names}: these files have no layer in common. Give files that are tagged alike."
+        )
+    for block in blocks:
+        given = {layer: block.given.get(layer) or _blank(len(block)) for layer in shared}
+        block.given = {layer: _never_empty(column.strings()) for layer, column in given.items()}
+    corpus = Block.concatenate(blocks)
+    corpus.sentence_ends = distinct_ends(corpus.sentence_ends)
+    return corpus
+
+
+def _name_tags(blocks: list[Block]) -> None:
+    """Give the column called `tag` the name of a layer."""
+    tags = [block.given.pop("tag") for block in blocks]
+    universal = all(among(column.strings(), (*UNIVERSAL_TAGS, "_")).all() for column in tags)
+    for block, column in zip(blocks, tags, strict=True):
+        block.given.setdefault("upos" if universal else "xpos", column)
+
+
+def _filled_layers(blocks: list[Block]) -> set[str]:
+    filled = set()
+    for block in blocks:
+        for layer, column in block.given.items():
+            if layer not in filled and not among(column.strings(), ("_", "")).all():
+                filled.add(layer)
+    return filled
+
+
+def _blank(count: int) -> Strings:
+    return Strings(b"_", np.zeros(count, np.int64), np.ones(count, np.int64))
+
+
+def _never_empty(column: Strings) -> Strings:
+    empty = np.flatnonzero(column.starts == column.ends)
+    return patched(column, empty, _blank(len(empty)))

@@ -1,0 +1,85 @@
+"""From files to one stream of blocks."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+from tagtui.corpora import files
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats.reading import LAYERS, Reading
+from tagtui.corpora.strings import Labels, Strings
+from tagtui.errors import InputError, UsageError
+
+INPUT_FORMATS = ("text", "lines", "tokens", "columns", "vrt", "xml", "conllu", "slash", "jsonl")
+GOLD_FORMATS = ("columns", "vrt", "conllu", "slash", "jsonl")
+SUFFIXES = {
+    ".tsv": "columns",
+    ".vrt": "vrt",
+    ".vert": "vrt",
+    ".xml": "xml",
+    ".conllu": "conllu",
+    ".slash": "slash",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+}
+
+
+def input_format(path: Path | str, reading: Reading) -> str:
+    """The format asked for, else that of the file's suffix, else the default."""
+    default = "columns" if reading.gold else "text"
+    name = reading.format or SUFFIXES.get(files.suffix_of(path), default)
+    known = GOLD_FORMATS if reading.gold else INPUT_FORMATS
+    if name not in known:
+        kind = "tagged text" if reading.gold else "input"
+        raise UsageError(f"{name!r} is not a format of {kind}. --from takes {', '.join(known)}.")
+    return name
+
+
+def read_blocks(paths: Sequence[Path | str], reading: Reading) -> Iterator[Block]:
+    """The blocks of these files, one file after another; `-` is standard input."""
+    _check(reading)
+    return numbered(block for path in paths for block in _file_blocks(path, reading))
+
+
+def _file_blocks(path: Path | str, reading: Reading) -> Iterator[Block]:
+    name = files.name_of(path)
+    module = import_module(f"tagtui.corpora.formats.{input_format(path, reading)}")
+    chunks = files.decoded(files.chunks_of(path), name, reading.encoding, reading.errors)
+    names = Strings.of([name.encode(errors="backslashreplace").decode()])
+    for block in module.read(chunks, name, reading):
+        block.files = Labels(names, np.zeros(len(block), np.int32))
+        yield block
+
+
+def numbered(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Tell each block its place in the stream, and end a sentence that an error cuts short."""
+    units = words = 0
+    try:
+        for block in blocks:
+            block.units_before, block.words_before = units, words
+            ends = block.sentence_ends
+            units += len(ends)
+            words = len(block) - int(ends[-1]) if len(ends) else words + len(block)
+            yield block
+    except (InputError, OSError):
+        if words:
+            yield Block(
+                Strings.of([]), np.zeros(1, np.int64), units_before=units, words_before=words
+            )
+        raise
+
+
+def _check(reading: Reading) -> None:
+    files.check_decoding(reading.encoding, reading.errors)
+    if not reading.separator or any(c.isspace() for c in reading.separator):
+        raise UsageError("--separator must be a visible character, such as / or _.")
+    if reading.in_columns:
+        known = ("token", "tag", *LAYERS)
+        used = [name for name in reading.in_columns if name != "_"]
+        if "token" not in used or len(set(used) & set(known)) < len(used):
+            raise UsageError(
+                f"--in-columns {','.join(reading.in_columns)}: name token, and any of "
+                f"{', '.join(known[1:])}, once each; _ skips a column."
+            )

@@ -1,0 +1,100 @@
+"""Choosing a command, and turning its failure into one message and an exit status."""
+
+import os
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Annotated, Any, NoReturn
+
+import typer
+from typer.core import TyperGroup
+
+from tagtui.cli import COMMANDS
+from tagtui.errors import TagtuiError, UsageError
+
+CLOSED_PIPE = 141
+ROOT_OPTIONS = ("-h", "--help", "--version", "--install-completion", "--show-completion")
+
+
+def run(arguments: list[str]) -> None:
+    arguments = _with_default_command(arguments)
+    chosen = arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS
+    application(chosen)(args=arguments, prog_name="tagtui")
+
+
+def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """The command line with these commands in it."""
+    app = typer.Typer(
+        cls=Reporting,
+        add_completion=names is COMMANDS,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    for name in names:
+        module = import_module(COMMANDS[name])
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name)(getattr(module, name))
+    return app
+
+
+def _with_default_command(arguments: list[str]) -> list[str]:
+    """With no command, piped text is tagged and a terminal gets the interactive program."""
+    if "_TAGTUI_COMPLETE" in os.environ:
+        return arguments
+    if arguments and (arguments[0] in ROOT_OPTIONS or not arguments[0].startswith("-")):
+        return arguments
+    default = "tui" if sys.stdin and sys.stdin.isatty() else "tag"
+    return [default, *arguments] if default in COMMANDS else arguments
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"tagtui {version('tagtui')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """A fast, accurate part-of-speech tagger.
+
+    Example: echo "The kettle boils." | tagtui
+    """
+
+
+class Reporting(TyperGroup):
+    def invoke(self, ctx: Any) -> None:
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            _leave(CLOSED_PIPE)
+        except (TagtuiError, OSError) as error:
+            print(f"tagtui: {describe(error)}", file=sys.stderr)
+            _leave(2 if isinstance(error, UsageError) else 1)
+
+
+def describe(error: Exception) -> str:
+    """The error as a message that is safe to show: quoted input cannot steer the terminal."""
+    message = str(error)
+    if isinstance(error, OSError) and error.strerror:
+        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return "".join(c if c.isprintable() or c in "\n\u200c" else repr(c)[1:-1] for c in message)
+
+
+def _leave(status: int) -> NoReturn:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Otherwise Python flushes again as it exits, and reports the failure a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
