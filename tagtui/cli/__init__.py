@@ -7,6 +7,7 @@ import sys
 # commands, as a `typer.Typer` called `app`. Only the chosen one is imported.
 COMMANDS: dict[str, str] = {
     # One line for each command, in the order of --help.
+    "explain": "tagtui.cli.explain",
 }
 
 

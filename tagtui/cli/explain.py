@@ -1,0 +1,70 @@
+"""`tagtui explain`: what a tag means."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from tagtui.cli.options import Json
+from tagtui.corpora.glossary import Meaning, describe, glossaries, similar_tags
+from tagtui.errors import InputError, UsageError
+
+# A tag may look like an option, as -LRB- does.
+app = typer.Typer(
+    invoke_without_command=True,
+    subcommand_metavar="",
+    context_settings={"ignore_unknown_options": True, "allow_interspersed_args": True},
+)
+
+
+@app.callback()
+def explain(
+    tags: Annotated[
+        list[str],
+        typer.Argument(metavar="TAG", help="Such as NNS, ADP, Case=Gen, subst:pl:gen:f, nkeþ."),
+    ],
+    language: Annotated[
+        str | None,
+        typer.Option(
+            "--lang", metavar="CODE", help="Look only in this language's and the universal tags."
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Say in words what a tag means."""
+    language = language and language.lower()
+    meanings = [meaning for tag in tags for meaning in _meanings(tag, language)]
+    if as_json:
+        print(json.dumps([asdict(meaning) for meaning in meanings], ensure_ascii=False, indent=2))
+    else:
+        typer.echo("\n\n".join(map(_paragraph, meanings)))
+
+
+def _meanings(tag: str, language: str | None) -> list[Meaning]:
+    if meanings := describe(tag, language):
+        return meanings
+    if tag.startswith("--"):
+        raise UsageError(f"No such option: {tag}. See tagtui explain --help.")
+    searched = ", ".join(glossary.name for glossary in glossaries(language))
+    if elsewhere := describe(tag):
+        remedy = f"It is in {elsewhere[0].tagset}: use --lang {elsewhere[0].language}."
+    elif similar := similar_tags(tag, language):
+        remedy = f"Did you mean {' or '.join(similar)}?"
+    else:
+        remedy = "For another tag set, see the documentation of its corpus."
+    raise InputError(f"{tag!r} is in none of these tag sets: {searched}. {remedy}")
+
+
+def _paragraph(meaning: Meaning) -> str:
+    spelled = [part for part in meaning.parts if part.code]
+    rows = [(part.category, f"{part.code} = {part.description}") for part in spelled]
+    rows = rows if len(rows) > 1 else []
+    if meaning.examples:
+        rows.append(("words of the class" if rows else "examples", meaning.examples))
+    rows.append(
+        ("tag set", meaning.tagset + (f" ({meaning.language})" if meaning.language else ""))
+    )
+    width = max(len(label) for label, _ in rows)
+    lines = [f"  {typer.style(label.ljust(width), dim=True)}  {text}" for label, text in rows]
+    return "\n".join([f"{typer.style(meaning.tag, bold=True)}  {meaning.description}", *lines])

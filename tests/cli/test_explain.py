@@ -1,0 +1,45 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from tagtui.cli.app import application
+
+
+def explain(*arguments):
+    return CliRunner().invoke(application(["explain"]), ["explain", *arguments])
+
+
+def test_each_tag_is_explained_part_by_part():
+    result = explain("subst:pl:gen:f", "-LRB-")
+    assert result.exit_code == 0
+    assert result.stdout.startswith("subst:pl:gen:f  noun, plural, genitive, feminine\n")
+    assert "gen = genitive" in result.stdout
+    assert "-LRB-  opening bracket" in result.stdout
+
+
+def test_json_with_a_language():
+    [meaning] = json.loads(explain("VBN", "--lang", "is", "--json").stdout)
+    assert meaning["tagset"] == "IcePaHC"
+    assert meaning["parts"][1] == {
+        "code": "N",
+        "category": "form",
+        "description": "perfect participle",
+    }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "remedy"),
+    [
+        (["nns"], 1, "Did you mean NNS?"),
+        (["Case=Genn"], 1, "Did you mean Case=Gen"),
+        (["subst:pl:gen:q"], 1, "Did you mean subst:pl:gen?"),
+        (["NNS", "--lang", "pl"], 1, "use --lang en"),
+        (["NN", "qqq"], 1, "'qqq' is in none of these tag sets: Universal"),
+        (["NN", "--jsno"], 2, "No such option: --jsno"),
+    ],
+)
+def test_an_unknown_tag_gets_a_remedy(arguments, status, remedy):
+    result = explain(*arguments)
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert remedy in result.stderr
