@@ -1,0 +1,8 @@
+from libc.stdint cimport uint32_t, uint64_t
+
+from tagtui.corpora.tokenizer.types_kernel cimport Character
+
+cdef Character* characters() noexcept nogil
+cdef void describe(uint32_t point) noexcept
+cdef uint64_t extended(uint64_t key, uint32_t point) noexcept nogil
+cdef uint64_t key_of(str folded) noexcept

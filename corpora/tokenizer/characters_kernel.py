@@ -1,0 +1,92 @@
+# mypy: disable-error-code="valid-type, index, attr-defined, misc, type-arg, name-defined"
+"""What each character is. The table fills as characters are met, so it costs no start-up time."""
+
+import unicodedata
+
+import cython
+from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.tagtui.corpora.tokenizer.types_kernel import (
+    CLOSER,
+    DASH,
+    DIGIT,
+    FLAG,
+    HIDDEN,
+    LETTER,
+    LOWER,
+    MARK,
+    OPENER,
+    PAUSE,
+    QUOTE,
+    SPACE,
+    STOP,
+    UPPER,
+    WIDE,
+    Character,
+)
+
+from tagtui.corpora.spelling import normalise_text
+from tagtui.corpora.tokenizer.folding import fold
+
+CATEGORY_TRAITS = {
+    **dict.fromkeys(("Lu", "Lt"), LETTER | UPPER),
+    "Ll": LETTER | LOWER,
+    **dict.fromkeys(("Lm", "Lo", "Nl"), LETTER),
+    **dict.fromkeys(("Nd", "No"), DIGIT),
+    **dict.fromkeys(("Mn", "Mc", "Me"), MARK),
+    "Cf": HIDDEN,
+    **dict.fromkeys(("Cc", "Zs", "Zl", "Zp"), SPACE),
+    **dict.fromkeys(("Pi", "Pf"), QUOTE),
+    "Ps": OPENER,
+    "Pe": CLOSER,
+    "Pd": DASH,
+}
+OWN_TRAITS = {
+    **dict.fromkeys(".!?…‼⁇⁈⁉؟۔।॥։።", STOP),
+    **dict.fromkeys("。！？", STOP | WIDE),
+    **dict.fromkeys(",;:،؛、，；：", PAUSE),
+    **dict.fromkeys("\"'", QUOTE),
+    # Skin tones, and the tags that spell a region's flag.
+    **dict.fromkeys(map(chr, (*range(0x1F3FB, 0x1F400), *range(0xE0020, 0xE0080))), MARK),
+    **dict.fromkeys(map(chr, range(0x1F1E6, 0x1F200)), FLAG),
+}
+
+# One entry for each code point; `size` is 0 until it is described.
+table = cython.declare(Character[0x110000])
+
+
+def characters() -> cython.pointer[Character]:
+    return table
+
+
+def extended(key: uint64_t, point: uint32_t) -> uint64_t:
+    """The key of a folded string with one more code point."""
+    return key * cython.cast(uint64_t, 0x9E3779B97F4A7C15) + point
+
+
+def key_of(folded: str) -> uint64_t:
+    key: uint64_t = 0
+    point: cython.Py_UCS4
+    for point in folded:
+        key = extended(key, point)
+    return key
+
+
+def describe(point: uint32_t) -> cython.void:
+    character = chr(point)
+    folded = fold(character)
+    plain = (normalise_text(character).strip() or character)[0]
+    scale: uint64_t = 1
+    for _ in folded:
+        scale = extended(scale, 0)
+    entry: cython.pointer[Character] = table + point
+    entry.scale = scale
+    entry.code = key_of(folded)
+    entry.plain = ord(plain)
+    entry.width = len(folded)
+    entry.traits = OWN_TRAITS.get(plain) or CATEGORY_TRAITS.get(unicodedata.category(plain), 0)
+    # Set last: other threads take it to mean that the entry is whole.
+    entry.size = len(character.encode(errors="surrogatepass"))
+
+
+for ascii_point in range(128):
+    describe(ascii_point)

@@ -1,0 +1,110 @@
+# mypy: disable-error-code="valid-type, index, attr-defined, misc, type-arg, name-defined"
+"""A language's rules, laid out for the scanner. Nothing changes a table once it is built."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.stdint import int32_t, uint64_t
+from cython.cimports.tagtui.corpora.keys_kernel import KeyIndex, mix
+from cython.cimports.tagtui.corpora.tokenizer.characters_kernel import extended, key_of
+from cython.cimports.tagtui.corpora.tokenizer.types_kernel import (
+    ABBREVIATION,
+    BEFORE_NUMBER,
+    ENDING,
+    HYPHEN_PREFIX,
+    HYPHEN_SUFFIX,
+    LEADING,
+    MAY_BE_WORD,
+    MAY_BEGIN_WORD,
+    MAY_END_ENDING,
+    NO_INITIAL,
+    STARTER,
+    UNIT,
+    UNLISTED,
+    WHOLE,
+    WORD,
+)
+
+from tagtui.corpora.arrays import bounds_of
+from tagtui.corpora.tokenizer.rules import Rules
+
+
+class Table:
+    """Strings by heading and key, and the splits that words and endings name.
+
+    Split n has the parts `part_bounds[n]` to `part_bounds[n + 1]`. Either each has a width, and
+    is cut off the token's end, or each has width 0 and three texts: lower, title and upper case.
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        self.elisions = rules.elisions
+        self.ordinals = rules.ordinals
+        self.repeats = rules.repeats
+        self.separate_dot = rules.separate_dot
+        for left, joiner, right in map(tuple, rules.joins):
+            self.joins[ord(joiner)] |= 1 << 3 * "a9".index(left) + "a9 ".index(right)
+
+        splits = {(True, ""): WHOLE}
+        entries = {}
+        for heading, strings in (
+            (ABBREVIATION, rules.abbreviations),
+            (LEADING, rules.leading_abbreviations),
+            (BEFORE_NUMBER, rules.abbreviations_before_numbers),
+            (NO_INITIAL, rules.not_initials),
+            (STARTER, rules.starters),
+            (UNIT, rules.units),
+            (HYPHEN_PREFIX, rules.hyphen_prefixes),
+            (HYPHEN_SUFFIX, rules.hyphen_suffixes),
+        ):
+            for string in strings:
+                entries[mix(key_of(string), heading)] = WHOLE
+        for word, parts in rules.words.items():
+            spelled = parts.replace(" ", "") == word
+            split = (spelled, parts.partition(" ")[2] if spelled else parts)
+            entries[mix(key_of(word), WORD)] = splits.setdefault(split, len(splits))
+            self._mark_word(word)
+        for ending, parts in rules.endings.items():
+            entries[mix(key_of(ending), ENDING)] = splits.setdefault((True, parts), len(splits))
+            self._mark_ending(ending)
+            if parts and "'" not in ending:
+                self.has_plain_endings = True
+        self._index = KeyIndex(np.array(list(entries), np.uint64))
+        self._splits = np.array(list(entries.values()), np.int32)
+        self._lay_out([(spelled, parts.split()) for spelled, parts in splits])
+
+    def _lay_out(self, splits: list[tuple[bool, list[str]]]) -> None:
+        widths = [len(part) if spelled else 0 for spelled, parts in splits for part in parts]
+        texts = [
+            text.encode()
+            for _, parts in splits
+            for i, part in enumerate(parts)
+            for text in (part, part if i else part.capitalize(), part.upper())
+        ]
+        self.part_bounds = bounds_of(np.array([len(p) for _, p in splits])).astype(np.int32)
+        self.widths = np.array(widths, np.int32)
+        self.text_bounds = bounds_of(np.array(list(map(len, texts)), np.int64)).astype(np.int32)
+        self.texts = b"".join(texts)
+
+    def _mark_word(self, word: str) -> cython.void:
+        key: uint64_t = 0
+        point: cython.Py_UCS4
+        punctuated: cython.bint = False
+        for point in word:
+            key = extended(key, point)
+            punctuated |= not point.isalnum()
+            if punctuated:
+                self.filter[extended(key, 0) >> 48] |= MAY_BEGIN_WORD
+        self.filter[extended(key, 0) >> 48] |= MAY_BE_WORD
+
+    def _mark_ending(self, ending: str) -> cython.void:
+        key: uint64_t = 0
+        scale: uint64_t = 1
+        point: cython.Py_UCS4
+        for point in reversed(ending):
+            key += scale * cython.cast(uint64_t, point)
+            scale = extended(scale, 0)
+            self.filter[extended(key, 0) >> 48] |= MAY_END_ENDING
+
+    def find(self, key: uint64_t, heading: cython.int) -> int32_t:
+        """The number of the string's split, or UNLISTED."""
+        entry: int32_t = self._index.lookup(mix(key, heading))
+        return UNLISTED if entry < 0 else self._splits[entry]

@@ -1,0 +1,63 @@
+"""The tokenizer: whole texts and endless streams, as blocks."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from tagtui.corpora.block import Block
+from tagtui.corpora.tokenizer.rules import Rules
+from tagtui.corpora.tokenizer.splitter_kernel import Splitter
+from tagtui.corpora.tokenizer.table_kernel import Table
+from tagtui.errors import InputError
+
+# The most bytes in one token.
+TOKEN_LIMIT = 8 << 20
+# An unfinished token of more bytes than this is read again only when it has ended or doubled.
+LONG_TOKEN = 1024
+WHITE_SPACE = re.compile(rb"[\0- ]")
+
+
+class Tokenizer:
+    """Splits UTF-8 text by one language's rules. Threads may share it.
+
+    With `lines`, each line is one unit. With `offsets`, blocks say where their words stood.
+    """
+
+    __slots__ = ("_table",)
+
+    def __init__(self, rules: Rules) -> None:
+        self._table = Table(rules)
+
+    def split(self, text: bytes, *, lines: bool = False, offsets: bool = False) -> Block:
+        """The sentences of a whole text."""
+        splitter = Splitter(self._table, lines, offsets, TOKEN_LIMIT)
+        splitter.feed(text, True)
+        _refuse_overlong(splitter)
+        return splitter.take()
+
+    def stream(
+        self, chunks: Iterable[bytes], *, lines: bool = False, offsets: bool = False
+    ) -> Iterator[Block]:
+        """After each chunk, the sentences and windows that no further text can change."""
+        splitter = Splitter(self._table, lines, offsets, TOKEN_LIMIT)
+        unread = bytearray()
+        retry_size = 0
+        for chunk in chain(chunks, [None]):
+            unread += chunk or b""
+            if chunk is not None and len(unread) < retry_size and not WHITE_SPACE.search(chunk):
+                continue
+            del unread[: splitter.feed(bytes(unread), chunk is None)]
+            retry_size = 2 * len(unread) if len(unread) > LONG_TOKEN else 0
+            if len(unread) <= TOKEN_LIMIT:
+                retry_size = min(retry_size, TOKEN_LIMIT + 1)
+            if splitter.has_ready():
+                yield splitter.take()
+            _refuse_overlong(splitter)
+
+
+def _refuse_overlong(splitter: Splitter) -> None:
+    if splitter.overlong:
+        raise InputError(
+            f"line {splitter.line}: a token is longer than the limit of {TOKEN_LIMIT >> 20} MiB. "
+            "Check that the input is text, and take out any encoded data."
+        )

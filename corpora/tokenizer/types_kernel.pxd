@@ -1,0 +1,72 @@
+# The constants and records that the tokenizer's kernels share.
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+
+# What a character is: bits of `Character.traits`.
+cdef enum:
+    LETTER = 1
+    DIGIT = 2
+    MARK = 4  # belongs to the character before it
+    HIDDEN = 8  # has no width; kept inside a word and dropped elsewhere
+    SPACE = 16
+    UPPER = 32
+    LOWER = 64
+    STOP = 128  # ends a sentence
+    WIDE = 256  # ends a sentence with no space after it
+    PAUSE = 512  # never starts a sentence
+    QUOTE = 1024
+    OPENER = 2048
+    CLOSER = 4096
+    DASH = 8192
+    FLAG = 16384  # half of a country's flag
+    ALNUM = LETTER | DIGIT
+    WORDLY = LETTER | DIGIT | MARK
+
+# Under which heading the table lists a string.
+cdef enum:
+    WORD
+    ENDING
+    ABBREVIATION
+    LEADING
+    BEFORE_NUMBER
+    NO_INITIAL
+    STARTER
+    UNIT
+    HYPHEN_PREFIX
+    HYPHEN_SUFFIX
+
+# What a string may be: bits of the table's filter.
+cdef enum:
+    MAY_BE_WORD = 1
+    MAY_BEGIN_WORD = 2
+    MAY_END_ENDING = 4
+
+# What a token says about the end of its sentence.
+cdef enum:
+    GOES_ON
+    MAY_END
+    ENDS
+    UNCHANGED
+
+cdef enum:
+    UNLISTED = -1
+    WHOLE = 0  # the number of the split that cuts nothing
+    MAX_PARTS = 16
+
+cdef struct Character:
+    # A string's key grows by `key * scale + code`, alike for all its spellings.
+    uint64_t scale
+    uint64_t code
+    uint32_t plain  # the code point, with variants made uniform
+    uint16_t traits
+    uint8_t width  # code points when folded
+    uint8_t size  # bytes
+
+cdef struct Word:
+    int64_t start  # in the store's text
+    int64_t offset  # in code points of the input
+    int32_t size
+    int32_t length
+    # For the first word of a multiword token, whose text stands just before the word's.
+    int32_t token_size
+    uint8_t parts
+    uint8_t space_after
