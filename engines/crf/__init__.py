@@ -1,0 +1,120 @@
+"""A first-order conditional random field (Lafferty, McCallum and Pereira, 2001) over proposals.
+
+A small gated recurrent encoder scores them. Its matrix product depends on the word type alone,
+so that is done once per type and cached; a token costs a few vector additions.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Floats, Ids
+from tagtui.corpora.keys_kernel import KeyIndex
+from tagtui.engines.crf import weights
+from tagtui.engines.crf.features import features
+from tagtui.engines.crf.features import kernel as features_kernel
+from tagtui.engines.crf.weights import tagging_kernel
+from tagtui.engines.engine import Engine, Prepared, Text, Training
+from tagtui.engines.lattice import Lattice
+from tagtui.engines.lexicon import Lexicon
+from tagtui.engines.model_file import Arrays
+from tagtui.engines.options import Option, Settings
+from tagtui.engines.proposals import Distributions, Proposals
+from tagtui.engines.tagset import TagSet
+from tagtui.engines.word_types import WordTypes
+
+# Probabilities need the unlikely tags that the best path can do without.
+POSTERIOR_MARGIN = 8.0
+# Types are projected this many at a time, which stays within the CPU's cache.
+TYPE_BATCH = 256
+
+
+class Crf(Engine):
+    summary = "conditional random field on a small recurrent encoder; the most accurate fast one"
+    options = (
+        Option("epochs", 0, "passes over the corpus; 0 chooses by its size", (0, 100)),
+        Option("width", 64, "numbers in a word's embedding", (8, 128)),
+        Option("rate", 1.0, "factor on every learning rate", (0.05, 4)),
+        Option("dropout", 0.15, "share of a word's features hidden in training", (0, 0.7)),
+        Option("recase", 0.06, "share of sentences also learned in each other casing", (0, 0.25)),
+        Option("margin", 3.0, "nats behind a word's best tag at which a tag is dropped", (0, 20)),
+    )
+    can_continue = True
+
+    def __init__(
+        self, tagset: TagSet, lexicon: Lexicon, settings: Settings, arrays: Arrays
+    ) -> None:
+        super().__init__(tagset, lexicon, settings, arrays)
+        weights.check(arrays, len(tagset))
+        self._features = KeyIndex(arrays["keys"])
+        self._embeddings = arrays["embeddings"]
+        self._matrix = arrays["matrix"].astype(np.float32)
+        self._biases = arrays["biases"]
+        self._transitions = weights.unrounded(arrays["transitions"], weights.TRANSITION_STEPS)
+        unit = 1 / (weights.VECTOR_STEPS * tagging_kernel.FINER * weights.TAG_STEPS)
+        self._scorer = tagging_kernel.Scorer(arrays["edge"], arrays["tag_vectors"], unit)
+
+    @classmethod
+    def train(cls, training: Training) -> Mapping[str, Array]:
+        from tagtui.engines.crf.learner import Learner
+
+        return Learner(training).run()
+
+    def prepare(self, types: WordTypes, proposals: Proposals) -> Prepared:
+        keys, bias_rows = features(types, proposals)
+        rows = self._features.find(keys.ravel()).reshape(keys.shape)
+        vectors = np.empty((len(types), weights.VECTOR), np.int8)
+        unit = 1 / (weights.EMBEDDING_STEPS * weights.MATRIX_STEPS)
+        for start in range(0, len(types), TYPE_BATCH):
+            batch = slice(start, start + TYPE_BATCH)
+            sums = features_kernel.summed(self._embeddings, rows[batch])
+            sums.clip(-weights.EMBEDDING_STEPS, weights.EMBEDDING_STEPS, out=sums)
+            products = sums @ self._matrix
+            vectors[batch] = tagging_kernel.quantised(products, unit * weights.VECTOR_STEPS, unit)
+        biases = features_kernel.summed(self._biases, bias_rows).ravel()
+        return Prepared({"vectors": vectors}, {"biases": biases})
+
+    def choose(self, text: Text) -> Ids:
+        return self._lattice(text, self.settings["margin"]).best_path(self._transitions)
+
+    def posteriors(self, text: Text) -> Distributions:
+        margin = max(POSTERIOR_MARGIN, self.settings["margin"])
+        return self._lattice(text, margin).marginals(self._factors)
+
+    def explain(self, text: Text, token: int) -> list[str]:
+        text, token = text.window_of(token)
+        lattice, path = self._lattice(text, np.inf), self.choose(text)
+        nodes = slice(lattice.bounds[token], lattice.bounds[token + 1])
+        tags = lattice.tags[nodes]
+        first = text.proposals.bounds[text.rows[token]]
+        prior = text.prepared.by_proposal["biases"][first : first + len(tags)]
+        parts = {"lexicon and guesser": prior, "word and context": lattice.scores[nodes] - prior}
+        if token > 0:
+            parts["previous tag"] = self._transitions[path[token - 1], tags]
+        if token + 1 < len(path):
+            parts["next tag"] = self._transitions[tags, path[token + 1]]
+        chosen = int(np.argmax(tags == path[token]))
+        rivals = [i for i in np.argsort(-np.sum([*parts.values()], axis=0)) if i != chosen]
+        return [
+            f"over {self.tagset.name(tags[rival])}: "
+            + ", ".join(f"{name} {part[chosen] - part[rival]:+.1f}" for name, part in parts.items())
+            for rival in rivals[:2]
+        ] or ["the only tag proposed"]
+
+    @cached_property
+    def _factors(self) -> Floats:
+        factors: Floats = np.exp(self._transitions)
+        return factors
+
+    def _lattice(self, text: Text, margin: float) -> Lattice:
+        bounds, tags, scores = self._scorer.lattice(
+            text.rows,
+            text.windows,
+            text.prepared.by_type["vectors"],
+            text.proposals.bounds,
+            text.proposals.tags,
+            text.prepared.by_proposal["biases"],
+            margin,
+        )
+        return Lattice(bounds, tags, scores, text.windows)

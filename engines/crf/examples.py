@@ -1,0 +1,61 @@
+"""The training corpus as `crf` learns from it: held-out cases, with feature rows and proposals."""
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Keys, bounds_of, owners
+from tagtui.corpora.keys_kernel import KeyIndex
+from tagtui.engines.crf.features import SPELLING_COLUMNS, features
+from tagtui.engines.crf.features import kernel as features_kernel
+from tagtui.engines.engine import Training
+from tagtui.engines.held_out import HeldOut
+from tagtui.engines.word_types import FORM, LOWER
+
+LEAST_FORM = 8
+LEAST_LOWER = 2
+LEAST_AFFIX = 2
+RECASINGS = (str.lower, str.upper, str.capitalize)
+# The bias of a right tag that was not proposed. Tagging never uses it.
+MISSING = features_kernel.BIAS_COUNT - 1
+
+
+class Examples:
+    def __init__(self, training: Training, earlier_keys: Keys | None) -> None:
+        held_out = HeldOut.of(training, RECASINGS if training.settings["recase"] else ())
+        self.cases, self.gold = held_out.cases, held_out.tags
+        proposals = held_out.proposals
+        keys, bias_rows = features(held_out.types, proposals)
+        index = KeyIndex(earlier_keys)
+        index.add(_worth_learning(keys, np.bincount(self.cases[0])))
+        self.keys = index.keys()
+        self.features = index.find(keys.ravel()).reshape(keys.shape)
+        self.sightings = np.bincount(
+            self.features[self.cases[0]].ravel() + 1, minlength=len(index) + 1
+        )[1:]
+
+        cases = owners(proposals.bounds)
+        lacking = np.bincount(cases, proposals.tags == self.gold[cases]) == 0
+        places = proposals.bounds[1:][lacking]
+        self.bounds = bounds_of(np.diff(proposals.bounds) + lacking)
+        self.tags = np.insert(proposals.tags, places, self.gold[lacking])
+        self.bias_rows = np.insert(bias_rows, places, MISSING, axis=0)
+
+
+def _worth_learning(keys: Keys, tokens: Array) -> Keys:
+    """The keys that recur: a form in several tokens, an affix in several words."""
+    written = keys[: len(tokens)]
+    form, lower = SPELLING_COLUMNS.index(FORM), SPELLING_COLUMNS.index(LOWER)
+    words = written[KeyIndex().add(written[:, lower])[1]]
+    affixes = slice(lower + 1, len(SPELLING_COLUMNS) - 2)
+    return np.concatenate(
+        (
+            _recurring(keys[:, affixes.stop :].ravel(), None, 1),
+            _recurring(written[:, form], tokens, LEAST_FORM),
+            _recurring(written[:, lower], tokens, LEAST_LOWER),
+            _recurring(words[:, affixes].ravel(), None, LEAST_AFFIX),
+        )
+    )
+
+
+def _recurring(keys: Keys, weights: Array | None, least: int) -> Keys:
+    ids, firsts = KeyIndex().add(keys)
+    return keys[firsts[(np.bincount(ids, weights) >= least) & (keys[firsts] != 0)]]

@@ -1,0 +1,20 @@
+"""The features of a word type, the same in training and in tagging."""
+
+import numpy as np
+
+from tagtui.corpora.arrays import Ids, Keys
+from tagtui.engines.cpu import fastest
+from tagtui.engines.proposals import Proposals
+from tagtui.engines.word_types import FORM, LENGTH, LOWER, PREFIXES, SHAPE, SUFFIXES, WordTypes
+
+kernel = fastest("tagtui.engines.crf.features_kernel")
+
+SPELLING_COLUMNS = [FORM, LOWER, *SUFFIXES[:5], *PREFIXES, SHAPE, LENGTH]
+
+
+def features(types: WordTypes, proposals: Proposals) -> tuple[Keys, Ids]:
+    """A row of keys for each type, and a row of bias numbers for each proposal."""
+    keys, biases = kernel.describe(
+        proposals.bounds, proposals.tags, proposals.probabilities, proposals.evidence
+    )
+    return np.hstack((types.keys[:, SPELLING_COLUMNS], keys)), biases

@@ -1,0 +1,93 @@
+# mypy: disable-error-code="valid-type, index, attr-defined, misc, type-arg, untyped-decorator"
+"""The features of a word type that come from its proposals, and sums of embeddings."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import sqrtf
+from cython.cimports.libc.stdint import int8_t, int32_t, int64_t, uint64_t
+from cython.cimports.tagtui.corpora.keys_kernel import mix
+
+from tagtui.corpora.arrays import Floats, Ids, Keys
+
+Weight = cython.fused_type(int8_t, cython.float)
+
+# Three groups of biases, each by 8 levels of count and 16 of share; and one for training alone.
+BIAS_COUNT = 3 * 128 + 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _count_level(count: cython.float) -> int32_t:
+    return (
+        (count > 0)
+        + (count > 1)
+        + (count > 2)
+        + (count > 4)
+        + (count > 9)
+        + (count > 29)
+        + (count > 199)
+    )
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _share_level(share: cython.float) -> int32_t:
+    return (share > 0) + cython.cast(int32_t, 14.5 * sqrtf(sqrtf(min(share, 1))))
+
+
+def describe(
+    bounds: cython.const[int64_t][::1],
+    tags: cython.const[int32_t][::1],
+    priors: cython.const[cython.float][::1],
+    evidence: cython.const[cython.float][:, ::1],
+) -> tuple[Keys, Ids]:
+    """Each word's keys (how well known it is; its likeliest tags), and each proposal's biases."""
+    key_array = np.zeros((bounds.shape[0] - 1, 4), np.uint64)
+    bias_array = np.empty((tags.shape[0], 3), np.int32)
+    keys: uint64_t[:, ::1] = key_array
+    biases: int32_t[:, ::1] = bias_array
+    word: cython.Py_ssize_t
+    entry: int64_t
+    with cython.nogil:
+        for word in range(bounds.shape[0] - 1):
+            seen: cython.float = 0
+            seen_folded: cython.float = 0
+            for entry in range(bounds[word], bounds[word + 1]):
+                seen += evidence[entry, 0]
+                seen_folded += evidence[entry, 1]
+            level: int32_t = _count_level(seen)
+            folded_level: int32_t = _count_level(seen_folded)
+            for entry in range(bounds[word], bounds[word + 1]):
+                biases[entry, 0] = 16 * level + _share_level(evidence[entry, 0] / max(seen, 1))
+                biases[entry, 1] = (
+                    128 + 16 * folded_level + _share_level(evidence[entry, 1] / max(seen_folded, 1))
+                )
+                biases[entry, 2] = 256 + 16 * folded_level + _share_level(evidence[entry, 2])
+            keys[word, 0] = mix(1 << 20, 8 * level + folded_level)
+            for entry in range(bounds[word], min(bounds[word] + 3, bounds[word + 1])):
+                rank: int64_t = entry - bounds[word]
+                if rank == 0 or priors[entry] > 0.03:
+                    keys[word, 1 + rank] = mix((2 + (rank > 0)) << 20, tags[entry])
+    return key_array, bias_array
+
+
+def summed(weights: cython.const[Weight][:, ::1], rows: cython.const[int32_t][:, ::1]) -> Floats:
+    """For each list of rows, their sum; -1 is no row."""
+    width: cython.Py_ssize_t = weights.shape[1]
+    result = np.zeros((rows.shape[0], width), np.float32)
+    sums: cython.float[:, ::1] = result
+    i: cython.Py_ssize_t
+    j: cython.Py_ssize_t
+    k: cython.Py_ssize_t
+    with cython.nogil:
+        for i in range(rows.shape[0]):
+            for j in range(rows.shape[1]):
+                row: cython.Py_ssize_t = rows[i, j]
+                if row >= 0:
+                    for k in range(width):
+                        sums[i, k] += weights[row, k]
+    return result

@@ -1,0 +1,214 @@
+"""Training `crf`: stochastic gradient descent on small batches of sentences."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Flags, Floats, Ids, Offsets, bounds_of, owners, ranges
+from tagtui.engines.cpu import fastest
+from tagtui.engines.crf.examples import Examples
+from tagtui.engines.crf.features import kernel as features_kernel
+from tagtui.engines.crf.weights import HIDDEN, VECTOR, Weights
+from tagtui.engines.engine import Training
+from tagtui.engines.lattice import Lattice
+
+encoder_kernel = fastest("tagtui.engines.crf.encoder_kernel")
+loss_kernel = fastest("tagtui.engines.crf.loss_kernel")
+
+# All chosen on the dev splits of corpora in five languages.
+EPOCHS = 8
+BATCH_TOKENS = 256
+EMBEDDING_RATE = 0.03
+MATRIX_RATE = 0.005
+TAG_RATE = 0.03
+BIAS_RATE = 0.1
+TRANSITION_RATE = 0.03
+# A continued model learns more gently, so that it keeps what it knew.
+BASE_RATE = 0.5
+EMBEDDING_INERTIA = 0.003
+TAG_INERTIA = 0.01
+# Rare features start at zero, so that one that is never learned adds no noise.
+COMMON = 20
+EMBEDDING_SPREAD = 0.05
+TAG_SPREAD = 0.05
+EMBEDDING_DROPOUT = 0.15
+HIDDEN_DROPOUT = 0.05
+MARGIN = 6.0
+LOCAL_LOSS = 0.3
+
+
+class Table:
+    """Rows that are summed by lists of row numbers, and learn by AdaGrad."""
+
+    def __init__(self, weights: Array, rate: float, inertia: float) -> None:
+        self.weights = weights.astype(np.float32)
+        self._squares = np.full(len(weights), inertia, np.float32)
+        self._rate = rate
+
+    def summed(self, rows: Ids) -> Floats:
+        sums: Floats = features_kernel.summed(self.weights, rows)
+        return sums
+
+    def learn(self, rows: Ids, gradients: Floats, pace: float) -> None:
+        encoder_kernel.adagrad(self.weights, self._squares, rows, gradients, pace * self._rate)
+
+
+class Dense:
+    """An array that learns by Adam."""
+
+    def __init__(self, weights: Array) -> None:
+        self.weights = weights.astype(np.float32)
+        self._means = np.zeros(weights.size, np.float32)
+        self._squares = np.ones(weights.size, np.float32)
+
+    def learn(self, gradients: Floats, pace: float) -> None:
+        encoder_kernel.adam(
+            self.weights.ravel(), self._means, self._squares, gradients.ravel(), pace * MATRIX_RATE
+        )
+
+
+class Learner:
+    def __init__(self, training: Training) -> None:
+        self._training = training
+        self._random = random = np.random.default_rng(training.seed)
+        base = Weights.restore(training.base) if training.base else None
+        self._examples = examples = Examples(training, base.keys if base else None)
+        width = base.embeddings.shape[1] if base else training.settings["width"]
+        bounds, attributes = training.tagset.attribute_ids
+        self._tag_rows = _tag_rows(bounds, attributes)
+        common = examples.sightings[:, None] >= COMMON
+        embeddings = (
+            random.standard_normal((len(examples.keys), width), np.float32)
+            * common
+            * EMBEDDING_SPREAD
+        )
+        self._embeddings = Table(embeddings, EMBEDDING_RATE, EMBEDDING_INERTIA)
+        self._matrix = Dense(random.normal(0, width**-0.5, (width, VECTOR)))
+        self._edge = Dense(np.zeros(VECTOR))
+        self._tags = Table(
+            random.normal(0, TAG_SPREAD, (self._tag_rows.max() + 1, HIDDEN)), TAG_RATE, TAG_INERTIA
+        )
+        self._biases = Table(np.zeros((features_kernel.BIAS_COUNT, 1)), BIAS_RATE, 1)
+        self._transitions = loss_kernel.Transitions(bounds, attributes)
+        self._dropout = training.settings["dropout"]
+        if base:
+            self._start_from(base)
+
+    def _start_from(self, base: Weights) -> None:
+        known = len(base.tag_vectors)
+        self._embeddings.weights[:] = 0
+        self._embeddings.weights[: len(base.keys)] = base.embeddings / (1 - self._dropout)
+        self._matrix.weights[:] = base.matrix
+        self._edge.weights[:] = base.edge
+        self._tags.weights[:] = 0
+        self._tags.weights[:known] = base.tag_vectors
+        self._biases.weights[:] = base.biases
+        self._transitions.own[:known, :known] = base.transitions
+
+    def run(self) -> dict[str, Array]:
+        training = self._training
+        size = len(training.tags)
+        epochs = training.settings["epochs"] or EPOCHS
+        rate = training.settings["rate"] * (BASE_RATE if training.base else 1)
+        for epoch in range(epochs):
+            cases, windows = self._shuffled()
+            cuts = np.unique(windows.searchsorted([*range(0, size, BATCH_TOKENS), size]))
+            for first, last in pairwise(cuts):
+                start, end = windows[first], windows[last]
+                done = (epoch + start / size) / epochs
+                self._learn(cases[start:end], windows[first : last + 1] - start, rate * (1 - done))
+                training.progress(done)
+            training.checkpoint(self._arrays)
+        return self._arrays()
+
+    def _shuffled(self) -> tuple[Ids, Offsets]:
+        """The corpus's cases with its sentences in a new order, a few of them recased."""
+        windows, cases = self._training.windows, self._examples.cases
+        order = self._random.permutation(len(windows) - 1)
+        starts, ends = windows[order], windows[order + 1]
+        shares = [self._training.settings["recase"]] * (len(cases) - 1)
+        casings = self._random.choice(len(cases), len(order), p=[1 - sum(shares), *shares])
+        return cases[np.repeat(casings, ends - starts), ranges(starts, ends)], bounds_of(
+            ends - starts
+        )
+
+    def _learn(self, cases: Ids, windows: Offsets, pace: float) -> None:
+        rows = self._examples.features[cases]
+        rows[self._draws(rows.shape, self._dropout)] = -1
+        sums = self._embeddings.summed(rows)
+        embedded = sums.clip(-1, 1)
+        kept = self._kept(sums.shape, EMBEDDING_DROPOUT)
+        inside = (sums == embedded) * kept
+        embedded *= kept
+        vectors = embedded @ self._matrix.weights
+        hidden, memories = encoder_kernel.forward(vectors, self._edge.weights, windows)
+        passed = (hidden > 0) * self._kept(hidden.shape, HIDDEN_DROPOUT)
+        blame = self._learn_output(hidden * passed, cases, windows, pace) * passed
+        of_vectors, of_edge = encoder_kernel.backward(vectors, memories, blame, windows)
+        of_sums = (of_vectors @ self._matrix.weights.T) * inside
+        self._embeddings.learn(rows, of_sums, pace)
+        self._matrix.learn(embedded.T @ of_vectors, pace)
+        self._edge.learn(of_edge, pace)
+
+    def _draws(self, shape: tuple[int, ...], chance: float) -> Flags:
+        # Eight draws from each random number: the generator would otherwise be a fifth of the work.
+        size = shape[0] * shape[1]
+        draws = self._random.bit_generator.random_raw(size // 8 + 1).view(np.uint8)
+        return draws[:size].reshape(shape) < round(256 * chance)
+
+    def _kept(self, shape: tuple[int, ...], dropout: float) -> Floats:
+        kept: Floats = ~self._draws(shape, dropout) * np.float32(1 / (1 - dropout))
+        return kept
+
+    def _learn_output(self, hidden: Floats, cases: Ids, windows: Offsets, pace: float) -> Floats:
+        """Learn the CRF layer, and return the gradient of the hidden vectors."""
+        examples, transitions = self._examples, self._transitions
+        gold, tag_vectors = examples.gold[cases], self._tags.summed(self._tag_rows)
+        bounds, entries, scores = loss_kernel.score(
+            hidden,
+            cases,
+            examples.bounds,
+            examples.tags,
+            examples.bias_rows,
+            examples.gold,
+            tag_vectors,
+            self._biases.weights,
+            MARGIN,
+        )
+        tags = examples.tags[entries]
+        transitions.prepare(bounds, tags, windows)
+        found = Lattice(bounds, tags, scores, windows).marginals(
+            transitions.factors, transitions.expected
+        )
+        of_nodes: Floats
+        of_hidden: Floats
+        of_nodes, of_hidden, of_tags = loss_kernel.blame(
+            hidden, gold, bounds, tags, scores, found.probabilities, tag_vectors, LOCAL_LOSS
+        )
+        transitions.learn(gold, windows, pace * TRANSITION_RATE)
+        self._tags.learn(self._tag_rows, of_tags, pace)
+        self._biases.learn(examples.bias_rows[entries], of_nodes, pace)
+        return of_hidden
+
+    def _arrays(self) -> dict[str, Array]:
+        bounds, attributes = self._training.tagset.attribute_ids
+        has = np.zeros((len(bounds) - 1, attributes.max() + 1), np.float32)
+        has[owners(bounds), attributes] = 1
+        return Weights(
+            self._examples.keys,
+            self._embeddings.weights * np.float32(1 - self._dropout),
+            self._matrix.weights,
+            self._edge.weights,
+            self._tags.summed(self._tag_rows),
+            self._biases.weights.copy(),
+            self._transitions.own + has @ self._transitions.shared @ has.T,
+        ).arrays()
+
+
+def _tag_rows(bounds: Offsets, attributes: Ids) -> Ids:
+    """Each tag's rows of the tag table: its own, and then those of its attributes."""
+    count, tags = len(bounds) - 1, owners(bounds)
+    rows = np.full((count, 1 + np.diff(bounds).max()), -1, np.int32)
+    rows[:, 0] = np.arange(count)
+    rows[tags, 1 + np.arange(len(tags)) - bounds[tags]] = count + attributes
+    return rows

@@ -1,0 +1,183 @@
+# mypy: disable-error-code="valid-type, index, attr-defined, misc, type-arg, untyped-decorator"
+"""The encoder at tagging time, in integers, so that a result never depends on its batch."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import sqrtf
+from cython.cimports.libc.stdint import int8_t, int16_t, int32_t, int64_t
+from cython.cimports.tagtui.engines.crf.widths import (
+    GATES,
+    HIDDEN,
+    LEFT,
+    MEMORY,
+    RIGHT,
+    SELF,
+    VALUES,
+    VECTOR,
+    ShortHidden,
+    ShortMemory,
+)
+
+from tagtui.corpora.arrays import Array, Floats, Ids, Offsets
+
+HIDDEN_WIDTH = HIDDEN
+VECTOR_WIDTH = VECTOR
+GATES_START = GATES
+# The hidden vector is this many times finer than the cached ones.
+FINER = 32
+
+Vector = cython.typedef(cython.pointer[cython.const[int8_t]])
+
+
+def quantised(
+    products: cython.const[cython.float][:, ::1], scale: cython.float, gate_scale: cython.float
+) -> Array:
+    """Types' vectors as bytes; a gate runs from 0 to 127."""
+    result = np.empty((products.shape[0], VECTOR), np.int8)
+    vectors: int8_t[:, ::1] = result
+    i: cython.Py_ssize_t
+    k: cython.Py_ssize_t
+    with cython.nogil:
+        for i in range(products.shape[0]):
+            for k in range(GATES):
+                shifted: int32_t = cython.cast(
+                    int32_t, products[i, k] * scale + cython.cast(cython.float, 128.5)
+                )
+                vectors[i, k] = min(max(shifted, 1), 255) - 128
+            for k in range(GATES, VECTOR):
+                x: cython.float = products[i, k] * gate_scale
+                vectors[i, k] = cython.cast(
+                    int32_t, 64 + x / sqrtf(1 + x * x) * cython.cast(cython.float, 63.9)
+                )
+    return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _remember(memory: cython.pointer[int16_t], values: Vector, gates: Vector) -> cython.void:
+    """memory = gate * memory + (1 - gate) * value"""
+    k: cython.Py_ssize_t
+    for k in range(MEMORY):
+        value: int16_t = values[k] * 32
+        gap: int16_t = (memory[k] - value) * 2
+        gate: int16_t = gates[k] * 256
+        memory[k] = value + cython.cast(int16_t, (gap * gate) >> 16)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _encode(
+    vectors: Vector,
+    rows: cython.pointer[cython.const[int32_t]],
+    size: int64_t,
+    edge: Vector,
+    hidden: cython.pointer[int16_t],
+) -> cython.void:
+    memory = cython.declare(ShortMemory)
+    sums = cython.declare(ShortHidden)
+    neighbour: Vector = edge
+    i: int64_t
+    k: cython.Py_ssize_t
+    for k in range(MEMORY):
+        memory[k] = 0
+    for i in range(size):
+        word: Vector = vectors + cython.cast(int64_t, rows[i]) * VECTOR
+        for k in range(HIDDEN):
+            sums[k] = (neighbour[LEFT + k] + word[SELF + k]) * 32
+        for k in range(MEMORY):
+            sums[k] += memory[k]
+        for k in range(HIDDEN):
+            hidden[i * HIDDEN + k] = sums[k]
+        _remember(cython.address(memory[0]), word + VALUES, word + GATES)
+        neighbour = word
+    neighbour = edge
+    for k in range(MEMORY):
+        memory[k] = 0
+    for i in range(size - 1, -1, -1):
+        word = vectors + cython.cast(int64_t, rows[i]) * VECTOR
+        for k in range(HIDDEN):
+            sums[k] = hidden[i * HIDDEN + k] + neighbour[RIGHT + k] * 32
+        for k in range(MEMORY):
+            sums[HIDDEN - MEMORY + k] += memory[k]
+        for k in range(HIDDEN):
+            hidden[i * HIDDEN + k] = sums[k] if sums[k] > 0 else 0
+        _remember(cython.address(memory[0]), word + VALUES + MEMORY, word + GATES + MEMORY)
+        neighbour = word
+
+
+@cython.final
+@cython.cclass
+class Scorer:
+    edge: cython.const[int8_t][::1]
+    tag_vectors: cython.const[int16_t][:, ::1]
+    unit: cython.float
+
+    def __init__(self, edge: Array, tag_vectors: Array, unit: float) -> None:
+        self.edge, self.tag_vectors, self.unit = edge, tag_vectors, unit
+
+    def lattice(
+        self,
+        rows: cython.const[int32_t][::1],
+        windows: cython.const[int64_t][::1],
+        vectors: cython.const[int8_t][:, ::1],
+        bounds: cython.const[int64_t][::1],
+        proposed: cython.const[int32_t][::1],
+        biases: cython.const[cython.float][::1],
+        margin: cython.float,
+    ) -> tuple[Offsets, Ids, Floats]:
+        """Score each token's proposals, and keep those within `margin` of its best."""
+        room: int64_t = 0
+        longest: int64_t = 1
+        token: int64_t
+        window: cython.Py_ssize_t
+        entry: int64_t
+        k: cython.Py_ssize_t
+        for token in range(rows.shape[0]):
+            room += bounds[rows[token] + 1] - bounds[rows[token]]
+        for window in range(windows.shape[0] - 1):
+            longest = max(longest, windows[window + 1] - windows[window])
+        bound_array = np.empty(rows.shape[0] + 1, np.int64)
+        tag_array = np.empty(room, np.int32)
+        score_array = np.empty(room, np.float32)
+        ends: int64_t[::1] = bound_array
+        tags: int32_t[::1] = tag_array
+        scores: cython.float[::1] = score_array
+        hidden: int16_t[:, ::1] = np.empty((longest, HIDDEN), np.int16)
+        tag_vectors: cython.pointer[cython.const[int16_t]] = cython.address(self.tag_vectors[0, 0])
+        unit: cython.float = self.unit
+        end: int64_t = 0
+        ends[0] = 0
+        with cython.nogil:
+            for window in range(windows.shape[0] - 1):
+                start: int64_t = windows[window]
+                _encode(
+                    cython.address(vectors[0, 0]),
+                    cython.address(rows[start]),
+                    windows[window + 1] - start,
+                    cython.address(self.edge[0]),
+                    cython.address(hidden[0, 0]),
+                )
+                for token in range(start, windows[window + 1]):
+                    first: int64_t = bounds[rows[token]]
+                    count: int64_t = bounds[rows[token] + 1] - first
+                    state: cython.pointer[int16_t] = cython.address(hidden[token - start, 0])
+                    best: cython.float = -1e30
+                    for entry in range(count):
+                        tag: int64_t = proposed[first + entry]
+                        product: int32_t = 0
+                        for k in range(HIDDEN):
+                            product += state[k] * tag_vectors[tag * HIDDEN + k]
+                        scores[end + entry] = product * unit + biases[first + entry]
+                        best = max(best, scores[end + entry])
+                    kept: int64_t = 0
+                    for entry in range(count):
+                        score: cython.float = scores[end + entry]
+                        tags[end + kept] = proposed[first + entry]
+                        scores[end + kept] = score
+                        kept += score >= best - margin
+                    end += max(kept, 1)
+                    ends[token + 1] = end
+        return bound_array, tag_array[:end], score_array[:end]

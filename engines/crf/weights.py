@@ -1,0 +1,80 @@
+"""The learned weights of `crf`, and their compact form in a model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Floats, Keys
+from tagtui.engines.cpu import fastest
+from tagtui.engines.crf.features import kernel as features_kernel
+from tagtui.engines.model_file import Arrays
+
+tagging_kernel = fastest("tagtui.engines.crf.tagging_kernel")
+HIDDEN: int = tagging_kernel.HIDDEN_WIDTH
+VECTOR: int = tagging_kernel.VECTOR_WIDTH
+
+# Steps per unit. A type's embedding times the matrix stays below 2**24, so that floats hold
+# every partial sum exactly, and BLAS gives one answer however it orders the work.
+EMBEDDING_STEPS = 96
+MATRIX_STEPS = 256
+MATRIX_LIMIT = 1023
+VECTOR_STEPS = 20
+TAG_STEPS = 256
+TRANSITION_STEPS = 16
+
+
+@dataclass(eq=False)
+class Weights:
+    keys: Keys
+    embeddings: Floats
+    matrix: Floats
+    # The vector of the word before the first, and after the last.
+    edge: Floats
+    tag_vectors: Floats
+    biases: Floats
+    transitions: Floats
+
+    def arrays(self) -> dict[str, Array]:
+        embeddings = _rounded(self.embeddings, EMBEDDING_STEPS, 127)
+        # A row of next to nothing is not worth its look-up.
+        kept = np.abs(embeddings).max(axis=1) > 1
+        return {
+            "keys": self.keys[kept],
+            "embeddings": embeddings[kept],
+            "matrix": _rounded(self.matrix, MATRIX_STEPS, MATRIX_LIMIT),
+            "edge": _rounded(self.edge, VECTOR_STEPS, 127),
+            "tag_vectors": _rounded(self.tag_vectors, TAG_STEPS, 1023),
+            "biases": self.biases,
+            "transitions": _rounded(self.transitions, TRANSITION_STEPS, 127),
+        }
+
+    @staticmethod
+    def restore(arrays: Arrays) -> "Weights":
+        """The inverse of `arrays`, to learn on from."""
+        return Weights(
+            arrays["keys"],
+            unrounded(arrays["embeddings"], EMBEDDING_STEPS),
+            unrounded(arrays["matrix"], MATRIX_STEPS),
+            unrounded(arrays["edge"], VECTOR_STEPS),
+            unrounded(arrays["tag_vectors"], TAG_STEPS),
+            arrays["biases"],
+            unrounded(arrays["transitions"], TRANSITION_STEPS),
+        )
+
+
+def check(arrays: Arrays, tag_count: int) -> None:
+    keys = arrays.checked("keys", np.uint64)
+    width = arrays.checked("embeddings", np.int8, (len(keys), None)).shape[1]
+    arrays.checked("matrix", np.int16, (width, VECTOR))
+    arrays.checked("edge", np.int8, (VECTOR,))
+    arrays.checked("tag_vectors", np.int16, (tag_count, HIDDEN))
+    arrays.checked("biases", np.float32, (features_kernel.BIAS_COUNT, 1))
+    arrays.checked("transitions", np.int8, (tag_count, tag_count))
+
+
+def _rounded(values: Floats, steps: int, limit: int) -> Array:
+    return np.rint(values * steps).clip(-limit, limit).astype(np.int8 if limit < 128 else np.int16)
+
+
+def unrounded(values: Array, steps: int) -> Floats:
+    return values.astype(np.float32) / np.float32(steps)

@@ -1,0 +1,110 @@
+"""What an engine is given, and what it must do. Its own code is its learning and its scoring."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
+
+from tagtui.corpora.arrays import Array, Ids, Offsets
+from tagtui.corpora.strings import Strings
+from tagtui.engines.lexicon import Lexicon
+from tagtui.engines.model_file import Arrays
+from tagtui.engines.options import Option, Settings
+from tagtui.engines.proposals import Distributions, Proposals
+from tagtui.engines.tagset import TagSet
+from tagtui.engines.word_types import WordTypes
+
+
+@dataclass(eq=False)
+class Training:
+    """A gold corpus as numbers. Token i is the word `types[rows[i]]` with the tag `tags[i]`."""
+
+    tagset: TagSet
+    lexicon: Lexicon
+    types: WordTypes
+    rows: Ids
+    tags: Ids
+    # The n + 1 bounds of the sentences; none is empty or much longer than `block.WINDOW`.
+    windows: Offsets
+    settings: Settings
+    seed: int
+    # The arrays of the model to continue from, whose tags are the first of `tagset`.
+    base: Arrays | None
+    # Call with the share of the work that is done.
+    progress: Callable[[float], None]
+    # Call after an epoch, with a way to get the arrays so far, to have them scored on dev.
+    checkpoint: Callable[[Callable[[], Mapping[str, Array]]], None]
+
+
+@dataclass(slots=True, eq=False)
+class Prepared:
+    """What an engine works out once per word type: arrays with an item per type or proposal."""
+
+    by_type: dict[str, Array] = field(default_factory=dict)
+    by_proposal: dict[str, Array] = field(default_factory=dict)
+
+
+@dataclass(slots=True, eq=False)
+class Text:
+    """Sentences to tag. Token i has the row `rows[i]` of `proposals` and `prepared`."""
+
+    words: Strings
+    rows: Ids
+    windows: Offsets
+    proposals: Distributions
+    prepared: Prepared
+
+    def window_of(self, token: int) -> tuple["Text", int]:
+        """The sentence around a token, alone, and the token's place in it."""
+        after = int(self.windows.searchsorted(token, "right"))
+        bounds = self.windows[after - 1 : after + 1]
+        span = slice(*bounds)
+        alone = replace(
+            self, words=self.words.take(span), rows=self.rows[span], windows=bounds - bounds[0]
+        )
+        return alone, token - int(bounds[0])
+
+
+class Engine(ABC):
+    """A tagging method. An instance is shared between threads, so tagging must not change it.
+
+    A token's result may depend on its own window alone, never on what else is in the text.
+    """
+
+    summary: ClassVar[str]
+    options: ClassVar[tuple[Option, ...]] = ()
+    # Whether `train` makes use of `Training.base`.
+    can_continue: ClassVar[bool] = False
+
+    def __init__(
+        self, tagset: TagSet, lexicon: Lexicon, settings: Settings, arrays: Arrays
+    ) -> None:
+        """Subclasses take their arrays through the checks of `Arrays`."""
+        self.tagset = tagset
+        self.lexicon = lexicon
+        self.settings = settings
+
+    @classmethod
+    @abstractmethod
+    def train(cls, training: Training) -> Mapping[str, Array]:
+        """Learn the arrays that the model file keeps for this engine."""
+
+    def propose(self, types: WordTypes) -> Proposals:
+        """Override this where the method has its own way with unknown words."""
+        return self.lexicon.propose(types)
+
+    def prepare(self, types: WordTypes, proposals: Proposals) -> Prepared:
+        """Work on new word types, to be cached. A fallback may have changed their proposals."""
+        return Prepared()
+
+    @abstractmethod
+    def choose(self, text: Text) -> Ids:
+        """Each token's tag, one of its proposals."""
+
+    @abstractmethod
+    def posteriors(self, text: Text) -> Distributions:
+        """For each token, the probabilities of one or more tags, in any order, summing to 1."""
+
+    @abstractmethod
+    def explain(self, text: Text, token: int) -> list[str]:
+        """Why a token got its tag, in a few short lines."""

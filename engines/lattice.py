@@ -1,0 +1,30 @@
+"""A lattice: each token's candidate tags, with scores that add up along a path."""
+
+from dataclasses import dataclass
+
+from tagtui.corpora.arrays import Floats, Ids, Offsets
+from tagtui.engines import lattice_kernel
+from tagtui.engines.proposals import Distributions
+
+
+@dataclass(slots=True, eq=False)
+class Lattice:
+    """Token i has the nodes `bounds[i]` to `bounds[i + 1] - 1`, at least one."""
+
+    bounds: Offsets
+    tags: Ids
+    scores: Floats
+    windows: Offsets
+
+    def best_path(self, transitions: Floats) -> Ids:
+        """The best tag of each token, given a score for each pair (earlier tag, later tag)."""
+        return lattice_kernel.viterbi(
+            self.bounds, self.tags, self.scores, self.windows, transitions
+        )
+
+    def marginals(self, factors: Floats, edges: Floats | None = None) -> Distributions:
+        """Each node's probability, given exp(transitions). Each pair's is added to `edges`."""
+        shares = lattice_kernel.marginals(
+            self.bounds, self.tags, self.scores, self.windows, factors, edges
+        )
+        return Distributions(self.bounds, self.tags, shares)

@@ -1,0 +1,117 @@
+"""A trained model: its tags, lexicon, engine, tokenizer and lemmatizer, checked as they load."""
+
+import mmap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tagtui.corpora.files import replacing
+from tagtui.corpora.tokenizer import Rules, Tokenizer
+from tagtui.engines.engine import Engine
+from tagtui.engines.lexicon import Lexicon
+from tagtui.engines.model_file import unpack
+from tagtui.engines.options import resolve
+from tagtui.engines.registry import engine_class
+from tagtui.engines.tagset import TagSet
+from tagtui.errors import ModelError, UsageError
+
+if TYPE_CHECKING:
+    from tagtui.engines.lemmas import Lemmatizer
+
+LAYERS = ("upos", "xpos", "feats", "lemma")
+
+
+class Model:
+    """Never changes, so threads may share it."""
+
+    def __init__(self, data: bytes | memoryview, name: str) -> None:
+        self.data = memoryview(data)
+        self.name = name
+        with self._reading():
+            self.manifest, self.arrays = unpack(self.data, name)
+            self.engine_name = str(self.manifest["engine"])
+            self.language = str(self.manifest["language"] or "") or None
+            self.tagset = TagSet(**self.manifest["tags"])
+            # Posteriors are raised to this power, which calibrates them.
+            self.sharpness = float(self.manifest["sharpness"])
+            # Corpus, credit, licence, size and scores, for people to read.
+            self.about: dict[str, Any] = dict(self.manifest["about"])
+        lemma = ("lemma",) if self.arrays.part("lemmas") else ()
+        self.layers = (*(layer for layer in LAYERS if layer in self.tagset.layers), *lemma)
+
+    @staticmethod
+    def open(path: Path, name: str | None = None) -> "Model":
+        """Map the file, so that processes share its memory."""
+        with path.open("rb") as file:
+            if not path.stat().st_size:
+                return Model(file.read(), name or str(path))
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return Model(memoryview(mapped), name or str(path))
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as file:
+            file.write(self.data)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (bytes(self.data), self.name)
+
+    def require(self, layer: str) -> None:
+        if layer != "tag" and layer not in self.layers:
+            raise ModelError(
+                f"{self.name}: the model does not predict {layer}, only {', '.join(self.layers)}. "
+                "Ask for one of those, or train on a corpus that has it."
+            )
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        with self._reading():
+            return Lexicon.load(self.arrays.part("lexicon"), len(self.tagset))
+
+    @cached_property
+    def engine(self) -> Engine:
+        try:
+            engine = engine_class(self.engine_name)
+        except UsageError:
+            raise ModelError(
+                f"{self.name}: the model needs the engine {self.engine_name!r}. "
+                "Install the package that has it, or upgrade tagtui."
+            ) from None
+        with self._reading():
+            settings = resolve(self.engine_name, engine.options, self.manifest["options"])
+            return engine(self.tagset, self.lexicon, settings, self.arrays.part("engine"))
+
+    @cached_property
+    def tokenizer_rules(self) -> Rules:
+        with self._reading():
+            return Rules.from_json(self.manifest["tokenizer"])
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer(self.tokenizer_rules)
+
+    def lemmatizer(self) -> "Lemmatizer":
+        """A new one, since each has a cache."""
+        from tagtui.engines.lemmas import Lemmatizer
+
+        self.require("lemma")
+        with self._reading():
+            return Lemmatizer(self.arrays.part("lemmas"), self.tagset.classes)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            OverflowError,
+            RecursionError,
+            UsageError,
+        ) as error:
+            raise ModelError(
+                f"{self.name}: the model is damaged ({error}). Copy it again, or train it anew."
+            ) from error

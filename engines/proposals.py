@@ -1,0 +1,72 @@
+"""Proposals: the few tags that each word may have. An engine only chooses among them."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Floats, Ids, Offsets, bounds_of, ranges
+
+
+class Source(IntEnum):
+    """Where a word's proposals came from."""
+
+    MODEL = 0
+    GUESSER = 1
+
+
+@dataclass(slots=True, eq=False)
+class Distributions:
+    """For each row, some tags and their probabilities: `bounds[row]` to `bounds[row + 1] - 1`."""
+
+    bounds: Offsets
+    tags: Ids
+    probabilities: Floats
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def entries(self, rows: Array) -> tuple[Offsets, Offsets]:
+        """The bounds that these rows would have alone, and where their entries now stand."""
+        starts, ends = self.bounds[rows], self.bounds[rows + 1]
+        return bounds_of(ends - starts), ranges(starts, ends)
+
+
+@dataclass(slots=True, eq=False)
+class Proposals(Distributions):
+    """Each word type's tags, at least one, likeliest first, with P(tag | word)."""
+
+    # For each entry: times seen with the form, times seen with it in any case, and the guess.
+    evidence: Floats
+    # For each row, a `Source`.
+    sources: Array
+
+    @staticmethod
+    def without_evidence(found: Distributions, sources: Array) -> "Proposals":
+        """Proposals that do not come from the shared lexicon, and so are all guesses."""
+        evidence = np.zeros((len(found.tags), 3), np.float32)
+        evidence[:, 2] = found.probabilities
+        return Proposals(found.bounds, found.tags, found.probabilities, evidence, sources)
+
+    def take(self, rows: Array) -> "Proposals":
+        bounds, kept = self.entries(rows)
+        return Proposals(
+            bounds,
+            self.tags[kept],
+            self.probabilities[kept],
+            self.evidence[kept],
+            self.sources[rows],
+        )
+
+    def replaced(self, rows: Array, others: "Proposals") -> "Proposals":
+        """These proposals, with `others` in the place of the given rows."""
+        both = Proposals(
+            np.concatenate((self.bounds[:-1], others.bounds + self.bounds[-1])),
+            np.concatenate((self.tags, others.tags)),
+            np.concatenate((self.probabilities, others.probabilities)),
+            np.concatenate((self.evidence, others.evidence)),
+            np.concatenate((self.sources, others.sources)),
+        )
+        order = np.arange(len(self))
+        order[rows] = len(self) + np.arange(len(others))
+        return both.take(order)

@@ -1,0 +1,30 @@
+"""The engines by name. Each is imported only when it is used."""
+
+from pkgutil import resolve_name
+
+from tagtui.engines.engine import Engine
+from tagtui.errors import UsageError
+
+DEFAULT_ENGINE = "crf"
+BUILT_IN = {
+    "crf": "tagtui.engines.crf:Crf",
+}
+ENTRY_POINTS = "tagtui.engines"
+
+
+def engine_names() -> list[str]:
+    return list(BUILT_IN | _plugins())
+
+
+def engine_class(name: str) -> type[Engine]:
+    place = BUILT_IN.get(name) or _plugins().get(name)
+    if place is None:
+        raise UsageError(f"there is no engine {name!r}. Choose from {', '.join(engine_names())}.")
+    found: type[Engine] = resolve_name(place)
+    return found
+
+
+def _plugins() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}

@@ -1,0 +1,117 @@
+"""The one path from a block of words to their tags: propose, then choose."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Flags, Floats, Ids, Offsets, bounds_of, owners
+from tagtui.corpora.block import Block
+from tagtui.corpora.spelling import normalised
+from tagtui.corpora.strings import Column, Labels, Strings
+from tagtui.engines.engine import Prepared, Text
+from tagtui.engines.model import Model
+from tagtui.engines.proposals import Distributions, Proposals, Source
+from tagtui.engines.type_cache import TypeCache
+from tagtui.engines.word_types import WordTypes
+
+if TYPE_CHECKING:
+    from tagtui.engines.lemmas import Lemmatizer
+
+SOURCE_NAMES = Strings.of(source.name.lower() for source in Source)
+
+
+class Tagger:
+    """A model with a cache of word types. Use one per thread."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.engine = model.engine
+        self._cache = TypeCache()
+
+    def tag(self, block: Block) -> "Tagging":
+        if self._cache.is_full:
+            self._cache = TypeCache()
+        cache, words = self._cache, block.words
+
+        def work_out(new: Offsets) -> tuple[Proposals, Prepared]:
+            types = WordTypes.of(words.take(new))
+            proposals = self.engine.propose(types)
+            return proposals, self.engine.prepare(types, proposals)
+
+        rows = cache.rows(words.keys(), work_out)
+        text = Text(words, rows, block.windows(), cache.proposals, cache.prepared)
+        return Tagging(self, text, self.engine.choose(text), cache.sources)
+
+    @cached_property
+    def lemmatizer(self) -> "Lemmatizer":
+        return self.model.lemmatizer()
+
+
+class Tagging:
+    """A block's joint tags. All else about them is worked out when it is asked for."""
+
+    def __init__(self, tagger: Tagger, text: Text, tags: Ids, sources: Array) -> None:
+        self.model = tagger.model
+        self.text = text
+        self.tags = tags
+        self._tagger = tagger
+        self._sources = sources
+
+    def column(self, name: str) -> Column:
+        """`tag`, `upos`, `xpos`, `feats`, `lemma` or `source`."""
+        if name == "source":
+            return Labels(SOURCE_NAMES, self._sources[self.text.rows].astype(np.int32))
+        self.model.require(name)
+        if name == "lemma":
+            return self._tagger.lemmatizer.lemmas(self.text.words, self.tags)
+        return self.model.tagset.labels(name).take(self.tags)
+
+    def known(self) -> Flags:
+        """Whether each word is in the model's gold training data."""
+        return self.model.lexicon.exact.index.find(normalised(self.text.words).keys()) >= 0
+
+    def explain(self, token: int) -> list[str]:
+        return self._tagger.engine.explain(self.text, token)
+
+    @cached_property
+    def posteriors(self) -> Distributions:
+        """The calibrated probabilities of each token's joint tags."""
+        return sharpened(self._tagger.engine.posteriors(self.text), self.model.sharpness)
+
+    def probability(self, layer: str = "tag") -> Floats:
+        """The probability that each token's value in a layer is right."""
+        return agreement(self.posteriors, self.model.tagset.labels(layer).ids, self.tags)
+
+    def runners_up(self, count: int, layer: str = "tag") -> list[tuple[Labels, Floats]]:
+        """The next likeliest values; `_`, with probability 0, where there are no more."""
+        labels, found = self.model.tagset.labels(layer), self.posteriors
+        tokens, values = owners(found.bounds), labels.ids[found.tags]
+        rival = values != labels.ids[self.tags][tokens]
+        pairs, pair_ids = np.unique(tokens[rival] << 32 | values[rival], return_inverse=True)
+        shares = np.bincount(pair_ids, found.probabilities[rival]).astype(np.float32)
+        # Positive floats sort as their bits do.
+        order = np.argsort((pairs >> 32 << 32) - shares.view(np.int32), kind="stable")
+        tokens, values, shares = pairs[order] >> 32, pairs[order].astype(np.int32), shares[order]
+        ranks = np.arange(len(tokens)) - bounds_of(np.bincount(tokens))[tokens]
+        names = Strings.concatenate([labels.names, Strings.of(["_"])])
+        ids = np.full((count, len(self.tags)), len(labels.names), np.int32)
+        probabilities = np.zeros(ids.shape, np.float32)
+        kept = ranks < count
+        ids[ranks[kept], tokens[kept]] = values[kept]
+        probabilities[ranks[kept], tokens[kept]] = shares[kept]
+        return [(Labels(names, ids[rank]), probabilities[rank]) for rank in range(count)]
+
+
+def sharpened(found: Distributions, power: float) -> Distributions:
+    weights = found.probabilities ** np.float32(power)
+    tokens = owners(found.bounds)
+    weights /= np.bincount(tokens, weights).astype(np.float32)[tokens]
+    return Distributions(found.bounds, found.tags, weights)
+
+
+def agreement(found: Distributions, values: Ids, tags: Ids) -> Floats:
+    """For each token, the probability of the tags that share a value with its own."""
+    tokens = owners(found.bounds)
+    agrees = values[found.tags] == values[tags][tokens]
+    return np.bincount(tokens, found.probabilities * agrees).astype(np.float32)

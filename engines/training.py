@@ -1,0 +1,164 @@
+"""From a gold corpus to a model: everything about training that is the same for every engine."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from tagtui.corpora.arrays import Array, Flags, Ids
+from tagtui.corpora.block import Block
+from tagtui.corpora.spelling import normalised
+from tagtui.corpora.tokenizer import Rules, learn, rules_for
+from tagtui.engines.engine import Training
+from tagtui.engines.gold import choose_layers, completed
+from tagtui.engines.lemmas import train_lemmas
+from tagtui.engines.lexicon import Lexicon
+from tagtui.engines.model import Model
+from tagtui.engines.model_file import pack, prefixed
+from tagtui.engines.options import Settings, resolve
+from tagtui.engines.registry import DEFAULT_ENGINE, engine_class
+from tagtui.engines.tagger import Tagger, Tagging, agreement, sharpened
+from tagtui.engines.tagset import TagSet
+from tagtui.engines.word_types import WordTypes
+from tagtui.errors import InputError, UsageError
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train. The same corpus and recipe give the same model, byte for byte."""
+
+    engine: str = DEFAULT_ENGINE
+    settings: Settings = field(default_factory=dict)
+    seed: int = 0
+    # The tag layers to learn; by default all that the corpus fills.
+    layers: Sequence[str] = ()
+    tag_split: str = "auto"
+    language: str | None = None
+    tokenizer: Rules | None = None
+    base: Model | None = None
+    # A second corpus to learn lemmas and multiword tokens from, when the first has none.
+    words_from: Block | None = None
+    about: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Observer:
+    """Hears how training goes. This one ignores it all."""
+
+    wants_dev_scores = False
+
+    def tags_learned(self, tagset: TagSet) -> None:
+        pass
+
+    def progressed(self, share: float) -> None:
+        pass
+
+    def epoch_scored(self, accuracy: float) -> None:
+        pass
+
+
+def train(
+    corpus: Block, recipe: Recipe, dev: Block | None = None, observer: Observer | None = None
+) -> Model:
+    """Train a model. `dev` is scored as training goes, and calibrates the probabilities."""
+    observer = observer or Observer()
+    engine, base = engine_class(recipe.engine), recipe.base
+    settings = resolve(recipe.engine, engine.options, recipe.settings)
+    if base and (base.engine_name != recipe.engine or not engine.can_continue):
+        raise UsageError(
+            f"--base: {recipe.engine} cannot continue from {base.name}, "
+            f"a {base.engine_name} model. A {DEFAULT_ENGINE} model can be continued."
+        )
+    if not len(corpus):
+        raise InputError("the corpus has no words to learn from. Check its name and format.")
+    gold = choose_layers(corpus, recipe.layers)
+    if base:
+        gold = completed(gold, Tagger(base).tag(corpus))
+    tagset = TagSet.learn(gold, recipe.tag_split, base.tagset if base else None)
+    if dev is not None and tagset.main not in dev.given:
+        raise InputError(
+            f"the dev corpus has no {tagset.main} tags. Give one like the training corpus."
+        )
+    observer.tags_learned(tagset)
+    tags = tagset.find(gold)
+    words = normalised(corpus.words)
+    lexicon = Lexicon.learn(words, tags, len(tagset), base.lexicon if base else None)
+    language = recipe.language or (base.language if base else None)
+    rules = recipe.tokenizer or (base.tokenizer_rules if base else rules_for(language))
+    manifest = {
+        "engine": recipe.engine,
+        "options": settings,
+        "seed": recipe.seed,
+        "language": language,
+        "tags": tagset.to_json(),
+        "tokenizer": learn(rules, recipe.words_from or corpus).to_json(),
+        "sharpness": base.sharpness if base else 1.0,
+        "about": {**_inherited(base), "words": int(lexicon.tag_totals.sum()), **recipe.about},
+    }
+    shared = prefixed("lexicon", lexicon.arrays()) | _lemma_arrays(corpus, tags, tagset, recipe)
+
+    def model_of(arrays: Mapping[str, Array]) -> Model:
+        return Model(pack(manifest, shared | prefixed("engine", arrays)), recipe.engine)
+
+    def checkpoint(arrays: Callable[[], Mapping[str, Array]]) -> None:
+        if dev and observer.wants_dev_scores:
+            observer.epoch_scored(_right(Tagger(model_of(arrays())).tag(dev), dev).mean())
+
+    forms = words.labels()
+    training = Training(
+        tagset=tagset,
+        lexicon=lexicon,
+        types=WordTypes.of(forms.names),
+        rows=forms.ids,
+        tags=tags,
+        windows=corpus.windows(),
+        settings=settings,
+        seed=recipe.seed,
+        base=base.arrays.part("engine") if base else None,
+        progress=observer.progressed,
+        checkpoint=checkpoint,
+    )
+    # Threads would slow the small matrix products, and make their sums vary.
+    with threadpool_limits(1, "blas"):
+        arrays = engine.train(training)
+    if dev:
+        manifest["sharpness"] = 1.0
+        manifest["sharpness"] = _calibrate(Tagger(model_of(arrays)).tag(dev), dev)
+    return model_of(arrays)
+
+
+def _inherited(base: Model | None) -> dict[str, Any]:
+    """A continued model still owes its base's corpus the credit and the licence."""
+    about = base.about if base else {}
+    return {key: about[key] for key in ("credit", "licence") if key in about}
+
+
+def _lemma_arrays(corpus: Block, tags: Ids, tagset: TagSet, recipe: Recipe) -> dict[str, Array]:
+    earlier = recipe.base.arrays.part("lemmas") if recipe.base else {}
+    if recipe.words_from:
+        corpus = recipe.words_from
+        tags = tagset.find(choose_layers(corpus, tagset.layers))
+    if "lemma" not in corpus.given:
+        return prefixed("lemmas", earlier)
+    kept = np.flatnonzero(tags >= 0)
+    words, lemmas = normalised(corpus.words.take(kept)), corpus.given["lemma"].take(kept)
+    return prefixed(
+        "lemmas", train_lemmas(words, tags[kept], tagset.classes, lemmas, earlier or None)
+    )
+
+
+def _right(tagging: Tagging, gold: Block) -> Flags:
+    right: Flags = tagging.column("tag").keys() == gold.given[tagging.model.tagset.main].keys()
+    return right
+
+
+def _calibrate(tagging: Tagging, dev: Block) -> float:
+    """The power of the posteriors at which the main tag's probability best foretells its fate."""
+    right, values = _right(tagging, dev), tagging.model.tagset.labels().ids
+
+    def brier_score(power: float) -> float:
+        shares = agreement(sharpened(tagging.posteriors, power), values, tagging.tags)
+        return float(np.square(shares - right).mean())
+
+    return min((round(2 ** (step / 12), 3) for step in range(-24, 19)), key=brier_score)

@@ -1,0 +1,79 @@
+"""The bounded cache of what has been worked out for each word type."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Ids, Keys, Offsets
+from tagtui.corpora.keys_kernel import KeyIndex
+from tagtui.engines.engine import Prepared
+from tagtui.engines.proposals import Distributions, Proposals
+
+# Once it holds this much the cache starts afresh, which never changes a result.
+BUDGET_BYTES = 96 << 20
+MAX_TYPES = 1 << 19
+
+
+class Growing:
+    """An array that is appended to. Views of it stay valid."""
+
+    def __init__(self, first: Array) -> None:
+        self._store = self.view = first
+
+    def extend(self, more: Array) -> None:
+        size = len(self.view)
+        end = size + len(more)
+        if end > len(self._store):
+            # Untouched pages cost nothing, so ample room is cheaper than copying often.
+            room = min(8 * end, end + BUDGET_BYTES // max(more[:1].nbytes, 1))
+            self._store = np.empty((room, *more.shape[1:]), more.dtype)
+            self._store[:size] = self.view
+        self._store[size:end] = more
+        self.view = self._store[:end]
+
+
+class TypeCache:
+    """Rows of proposals and of the engine's prepared arrays, by key."""
+
+    def __init__(self) -> None:
+        self._index = KeyIndex()
+        self._arrays: dict[tuple[str, str], Growing] = {}
+        self._entries = 0
+        self.is_full = False
+
+    def rows(self, keys: Keys, work_out: Callable[[Offsets], tuple[Proposals, Prepared]]) -> Ids:
+        """Each key's row. `work_out` is given the places in `keys` of those that are new."""
+        was_full, self.is_full = self.is_full, True  # So a failure below discards the cache.
+        rows, new = self._index.add(keys)
+        if len(new) or not self._arrays:
+            self._add(*work_out(new))
+            size = sum(array.view.nbytes for array in self._arrays.values())
+            was_full = size > BUDGET_BYTES or len(self._index) > MAX_TYPES
+        self.is_full = was_full
+        return rows
+
+    def _add(self, proposals: Proposals, prepared: Prepared) -> None:
+        groups: dict[str, dict[str, Array]] = {
+            "own": {
+                "bounds": proposals.bounds[1:] + self._entries
+                if self._arrays
+                else proposals.bounds,
+                "tags": proposals.tags,
+                "probabilities": proposals.probabilities,
+                "sources": proposals.sources,
+            },
+            "type": prepared.by_type,
+            "proposal": prepared.by_proposal,
+        }
+        self._entries += len(proposals.tags)
+        views: dict[str, dict[str, Array]] = {group: {} for group in groups}
+        for group, arrays in groups.items():
+            for name, array in arrays.items():
+                if (group, name) in self._arrays:
+                    self._arrays[group, name].extend(array)
+                else:
+                    self._arrays[group, name] = Growing(np.ascontiguousarray(array))
+                views[group][name] = self._arrays[group, name].view
+        self.sources = views["own"].pop("sources")
+        self.proposals = Distributions(**views["own"])
+        self.prepared = Prepared(views["type"], views["proposal"])

@@ -1,0 +1,60 @@
+"""What can be told about a word from its spelling alone, worked out once per word type."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from tagtui.corpora.arrays import Array, Keys
+from tagtui.corpora.spelling import lowered, normalised
+from tagtui.corpora.strings import Strings
+from tagtui.engines.word_types_kernel import analyse
+
+# Columns of `WordTypes.keys`. Affixes are of the lower-case form, shortest first.
+FORM = 0
+LOWER = 1
+SUFFIXES = range(2, 9)
+PREFIXES = range(9, 13)
+SHAPE = 13
+LENGTH = 14
+COLUMN_NAMES = (
+    "form",
+    "lower-case form",
+    *(f"suffix {n + 1}" for n in range(len(SUFFIXES))),
+    *(f"prefix {n + 1}" for n in range(len(PREFIXES))),
+    "shape",
+    "length",
+)
+
+
+class Case(IntEnum):
+    LOWER = 0
+    CAPITALISED = 1
+    UPPER = 2
+    NUMERIC = 3
+    SYMBOLIC = 4
+
+
+@dataclass(slots=True, eq=False)
+class WordTypes:
+    """Words in their look-up spelling, each with a row of feature keys and a `Case`.
+
+    No two columns share a key. An affix longer than its word has the key 0.
+    """
+
+    words: Strings
+    lowered: Strings
+    keys: Keys
+    cases: Array
+
+    @staticmethod
+    def of(words: Strings) -> "WordTypes":
+        words = normalised(words)
+        lower = lowered(words)
+        return WordTypes(words, lower, *analyse(words, lower))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def take(self, rows: Array) -> "WordTypes":
+        return WordTypes(
+            self.words.take(rows), self.lowered.take(rows), self.keys[rows], self.cases[rows]
+        )
