@@ -7,6 +7,9 @@ import sys
 # commands, as a `typer.Typer` called `app`. Only the chosen one is imported.
 COMMANDS: dict[str, str] = {
     # One line for each command, in the order of --help.
+    "train": "tagtui.cli.train",
+    "eval": "tagtui.cli.eval",
+    "models": "tagtui.cli.models",
     "explain": "tagtui.cli.explain",
 }
 

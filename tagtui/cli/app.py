@@ -84,11 +84,15 @@ class Reporting(TyperGroup):
 
 
 def describe(error: Exception) -> str:
-    """The error as a message that is safe to show: quoted input cannot steer the terminal."""
     message = str(error)
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return "".join(c if c.isprintable() or c in "\n\u200c" else repr(c)[1:-1] for c in message)
+    return printable(message)
+
+
+def printable(text: str) -> str:
+    """Text that is safe to show: quoted input cannot steer the terminal."""
+    return "".join(c if c.isprintable() or c in "\n\u200c" else repr(c)[1:-1] for c in text)
 
 
 def _leave(status: int) -> NoReturn:

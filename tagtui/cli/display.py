@@ -1,0 +1,55 @@
+"""Tables, progress bars and messages. Users' text is never read as markup or as an escape."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from tagtui.cli.app import printable
+
+messages = Console(stderr=True, highlight=False, soft_wrap=True)
+
+
+def say(message: str) -> None:
+    messages.print(Text(printable(message)))
+
+
+def progress_bar() -> Progress:
+    """Drawn only on a terminal."""
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        console=messages,
+        transient=True,
+        disable=not messages.is_terminal,
+    )
+
+
+def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A header that starts with `>` is of a column of figures, which is aligned right."""
+    table = Table(title=Text(printable(title), "bold"), title_justify="left", box=box.SIMPLE_HEAD)
+    for header in headers:
+        name = Text(printable(header.removeprefix(">")))
+        table.add_column(
+            name, justify="right" if header.startswith(">") else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
+    table.min_width = len(title)
+    console = Console()
+    # A file or a pipe has no width to fold at.
+    (console if console.is_terminal else Console(width=1000)).print(table)
+
+
+def print_json(report: object) -> None:
+    print(json.dumps(report, indent=2))
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{100 * share:.2f}"

@@ -1,0 +1,70 @@
+"""`tagtui models`"""
+
+from typing import Annotated, Any
+
+import typer
+
+from tagtui.cli import options
+from tagtui.cli.display import percent, print_json, print_table
+from tagtui.engines.model import LAYERS, Model
+from tagtui.models import bundled, load_model
+
+
+def models(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="Model files or names; by default all the bundled.", metavar="[MODEL]..."
+        ),
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Show each model's corpus, credit, licence, layers and accuracy.
+
+    Example: tagtui models it
+    """
+    names = names or [
+        f"{code}:{engine}" for code, engines in bundled().items() for engine in engines
+    ]
+    found = [_facts(load_model(name)) for name in names]
+    if json:
+        print_json(found)
+        return
+    print_table(
+        "Models, with their accuracy on the test split",
+        ["model", "layers", ">tags", ">words", *(f">{layer} %" for layer in LAYERS)],
+        [
+            (
+                facts["name"],
+                " ".join(facts["layers"]),
+                f"{facts['tags']:,}",
+                f"{facts.get('words', 0):,}",
+                *(percent(facts.get("accuracy", {}).get(layer)) for layer in LAYERS),
+            )
+            for facts in found
+        ],
+    )
+    sources = {
+        (
+            facts["language"] or "-",
+            *(facts.get(key, "-") for key in ("corpus", "licence", "credit")),
+        ): facts.get("note")
+        for facts in found
+    }
+    rows = [
+        (*source[:-1], f"{source[-1]}\n{note}" if note else source[-1])
+        for source, note in sources.items()
+    ]
+    print_table("Corpora", ["language", "corpus", "licence", "credit"], rows)
+
+
+def _facts(model: Model) -> dict[str, Any]:
+    return {
+        **model.about,
+        "name": model.name,
+        "language": model.language,
+        "engine": model.engine_name,
+        "options": model.manifest.get("options"),
+        "layers": model.layers,
+        "tags": len(model.tagset),
+    }

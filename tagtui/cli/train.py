@@ -1,0 +1,153 @@
+"""`tagtui train`"""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tagtui.cli import options
+from tagtui.cli.display import percent, progress_bar, say
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats import read_corpus
+from tagtui.corpora.tokenizer import read_rules
+from tagtui.engines import training
+from tagtui.engines.gold import parse_layers
+from tagtui.engines.options import parse_settings
+from tagtui.engines.registry import DEFAULT_ENGINE
+from tagtui.engines.tagset import TagSet
+from tagtui.errors import InputError, UsageError
+from tagtui.models import load_model
+
+
+def train(
+    corpora: Annotated[list[str], typer.Argument(help="Tagged corpora.", metavar="CORPUS...")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="MODEL", help="Where to write.")
+    ],
+    engine: Annotated[
+        str, typer.Option("--engine", "-e", help="See `tagtui engines`.")
+    ] = DEFAULT_ENGINE,
+    dev: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Scored each epoch; calibrates prob.")
+    ] = None,
+    lang: Annotated[
+        str | None, typer.Option(metavar="CODE", help="The language; picks the tokenizer's rules.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="An engine's option.")
+    ] = None,
+    layer: Annotated[
+        str | None,
+        typer.Option(help="What to learn: upos, xpos, xpos+feats...", show_default="all"),
+    ] = None,
+    tag_split: Annotated[
+        str, typer.Option(metavar="HOW", help="auto, none, positions, or separators such as ':'.")
+    ] = "auto",
+    base: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Continue from this model.")
+    ] = None,
+    tokenizer: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own tokenizer rules.")
+    ] = None,
+    upos_map: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Fill in UPOS by this table, or nkjp.")
+    ] = None,
+    words_from: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Learn lemmas and multiword tokens from this corpus."),
+    ] = None,
+    credit: Annotated[
+        str | None, typer.Option(help="Who made the corpus; kept in the model.")
+    ] = None,
+    licence: Annotated[str | None, typer.Option(help="Its licence; kept in the model.")] = None,
+    format: options.GoldFormat = None,
+    in_columns: options.InColumns = None,
+    separator: options.Separator = "/",
+    encoding: options.Encoding = "utf-8",
+    errors: options.Errors = "strict",
+) -> None:
+    """Train a model on tagged corpora, in any language and tag set.
+
+    Example: tagtui train train.conllu --dev dev.conllu -o mine.tagtui
+    """
+
+    def read(*paths: str) -> Block:
+        columns = options.listed(in_columns) or None
+        corpus = read_corpus(
+            paths,
+            format=format,
+            in_columns=columns,
+            encoding=encoding,
+            errors=errors,
+            separator=separator,
+        )
+        if upos_map:
+            from tagtui.corpora.upos import read_upos_map
+
+            corpus.given["upos"] = read_upos_map(upos_map).apply(corpus)
+        return corpus
+
+    _check_output(output, [*corpora, dev, words_from, tokenizer, upos_map])
+    about = {
+        "corpus": ", ".join(Path(path).name for path in corpora),
+        "credit": credit,
+        "licence": licence,
+    }
+    recipe = training.Recipe(
+        engine=engine,
+        settings=parse_settings(settings or []),
+        seed=seed,
+        layers=parse_layers(layer),
+        tag_split=tag_split,
+        language=lang,
+        tokenizer=read_rules(tokenizer) if tokenizer else None,
+        base=load_model(base) if base else None,
+        words_from=read(words_from) if words_from else None,
+        about={key: value for key, value in about.items() if value},
+    )
+    corpus, dev_corpus = read(*corpora), read(dev) if dev else None
+    reporter = Reporter()
+    with reporter.bar:
+        model = training.train(corpus, recipe, dev_corpus, reporter)
+    model.save(output)
+    say(f"Wrote {output}: {engine}, {', '.join(model.layers)}, from {len(corpus):,} words.")
+
+
+def _check_output(output: Path, inputs: list[str | Path | None]) -> None:
+    """Fail before the training, not after it."""
+    existing = [Path(path) for path in inputs if path and Path(path).exists()]
+    if output.exists() and any(map(output.samefile, existing)):
+        raise UsageError(f"{output}: the model would overwrite an input. Choose another name.")
+    if output.is_dir() or not os.access(output.parent, os.W_OK):
+        raise InputError(f"{output}: cannot be written. Name a file in a folder that exists.")
+
+
+class Reporter(training.Observer):
+    wants_dev_scores = True
+
+    def __init__(self) -> None:
+        self.bar = progress_bar()
+        self._task = self.bar.add_task("Training", total=1)
+        self._epoch = 0
+
+    def tags_learned(self, tagset: TagSet) -> None:
+        how = {"none": "taken whole", "positions": "split by position"}
+        if "xpos" in tagset.layers:
+            split = f"; XPOS is {how.get(tagset.split, f'split at {tagset.split!r}')} (--tag-split)"
+        else:
+            split = ""
+        say(f"{len(tagset):,} tags of {'+'.join(tagset.layers)}{split}.")
+        example = max(range(min(len(tagset), 20)), key=lambda tag: len(tagset.attributes[tag]))
+        if len(attributes := tagset.attributes[example]) > 1:
+            say(
+                f"For example, {tagset.name(example)} is {' + '.join(a.value for a in attributes)}."
+            )
+
+    def progressed(self, share: float) -> None:
+        self.bar.update(self._task, completed=share)
+
+    def epoch_scored(self, accuracy: float) -> None:
+        self._epoch += 1
+        say(f"Epoch {self._epoch}: {percent(accuracy)}% on dev.")
