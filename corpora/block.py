@@ -27,6 +27,8 @@ class Markup:
 
     lines: Strings
     positions: Offsets
+    # The words as the input spelled them, entities and all.
+    tokens: Strings | None = None
 
 
 @dataclass(slots=True, eq=False)

@@ -3,5 +3,16 @@
 from tagtui.corpora.formats.gold import read_corpus
 from tagtui.corpora.formats.inputs import input_format, read_blocks
 from tagtui.corpora.formats.reading import Reading
+from tagtui.corpora.formats.writing import Field, Writing, input_field, output_format, write_block
 
-__all__ = ["Reading", "input_format", "read_blocks", "read_corpus"]
+__all__ = [
+    "Field",
+    "Reading",
+    "Writing",
+    "input_field",
+    "input_format",
+    "output_format",
+    "read_blocks",
+    "read_corpus",
+    "write_block",
+]

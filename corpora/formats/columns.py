@@ -1,12 +1,13 @@
 """A token a line, columns split by tabs, and a blank line after each sentence."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from tagtui.corpora.arrays import Flags, Offsets
 from tagtui.corpora.block import Block
+from tagtui.corpora.formats.joining import joined, patched, separated
 from tagtui.corpora.formats.reading import (
     BadLine,
     Reading,
@@ -18,6 +19,7 @@ from tagtui.corpora.formats.reading import (
     refuse,
     whole_windows,
 )
+from tagtui.corpora.formats.writing import Field, Rows, Writing
 from tagtui.corpora.strings import Strings
 
 # What a header row may call each column.
@@ -146,11 +148,7 @@ def _unquoted(columns: dict[str, Strings], wide: Flags) -> dict[str, Strings]:
     return columns
 
 
-def patched(column: Strings, places: Offsets, values: Strings) -> Strings:
-    """The column with other values at these places."""
-    if not len(places):
-        return column
-    starts, ends = column.starts.copy(), column.ends.copy()
-    starts[places] = values.starts + len(column.data)
-    ends[places] = values.ends + len(column.data)
-    return Strings(column.data + values.data, starts, ends)
+def write(block: Block, fields: Sequence[Field], writing: Writing) -> bytes:
+    rows = Rows(block, fields)
+    lines = joined(*separated([field.text() for field in rows.fields], "\t"), "\n")
+    return rows.sentences(lines, "", "\n").data

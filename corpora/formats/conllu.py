@@ -1,6 +1,6 @@
 """CoNLL-U, the format of Universal Dependencies (universaldependencies.org/format.html)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -8,8 +8,23 @@ import numpy as np
 from tagtui.corpora.arrays import Flags, Offsets, ranges
 from tagtui.corpora.block import Block, ConlluSource, Markup, Multiwords
 from tagtui.corpora.formats import scan_kernel
+from tagtui.corpora.formats.joining import (
+    Escapes,
+    Part,
+    among_rows,
+    decimals,
+    joined,
+    last_match,
+    patched,
+    repeated,
+    respelled,
+    runs,
+    separated,
+    where,
+)
 from tagtui.corpora.formats.reading import (
     Reading,
+    among,
     bytes_at,
     cells_of,
     distinct_ends,
@@ -17,11 +32,13 @@ from tagtui.corpora.formats.reading import (
     parsed,
     refuse,
 )
-from tagtui.corpora.strings import Strings
+from tagtui.corpora.formats.writing import Field, Writing
+from tagtui.corpora.strings import Column, Labels, Strings
 
 WIDTH = 10
-ID, FORM, MISC = 0, 1, 9
+ID, FORM, HEAD, DEPS, MISC = 0, 1, 6, 8, 9
 LAYER_COLUMNS = {"upos": 3, "xpos": 4, "feats": 5, "lemma": 2}
+MISC_VALUE = Escapes({"|": "\\p", " ": "\\s"})
 
 
 def read(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterator[Block]:
@@ -92,7 +109,7 @@ def _wrong_width(width: int) -> str:
 
 
 def _space_after(misc: Strings) -> Flags:
-    return scan_kernel.last_match(misc.data, misc.starts, misc.ends, b"SpaceAfter=No") < 0
+    return last_match(misc, "SpaceAfter=No") < 0
 
 
 def _add_multiwords(
@@ -121,3 +138,75 @@ def _add_multiwords(
     block.multiwords = Multiwords(cells[FORM].take(rows), firsts, ends)
     block.space_after[ranges(firsts, ends)] = False
     block.space_after[ends - 1] = _space_after(cells[MISC].take(rows))
+
+
+def write(block: Block, fields: Sequence[Field], writing: Writing) -> bytes:
+    """Layers go to their columns, and every other field but the token to MISC."""
+    layers = {LAYER_COLUMNS[f.name]: f.text() for f in fields if f.name in LAYER_COLUMNS}
+    notes = [f for f in fields if f.name != "token" and f.name not in LAYER_COLUMNS]
+    if not isinstance(source := block.original, ConlluSource):
+        return _written_anew(block, [layers.get(n, "_") for n in range(FORM + 1, HEAD)], notes)
+    columns = source.columns
+    cells = [
+        Strings(columns[ID].data, columns[ID].starts, columns[FORM].ends),
+        *(layers.get(number, columns[number]) for number in range(FORM + 1, HEAD)),
+        Strings(columns[ID].data, columns[HEAD].starts, columns[DEPS].ends),
+    ]
+    misc = _misc(columns[MISC], notes)
+    return among_rows(joined(*separated(cells, "\t"), "\t", *misc, "\n"), source.others)
+
+
+def _misc(given: Column, notes: Sequence[Field]) -> list[Part]:
+    """MISC with the notes added, in place of any that an earlier run left."""
+    if not notes:
+        return [given]
+    kept = given.strings()
+    parts: list[Part] = []
+    for note in notes:
+        key = f"{note.name.capitalize()}="
+        kept = respelled(kept, key, partial(_without, key))
+        parts += ["|" * bool(parts), key, MISC_VALUE(note.text())]
+    empty = among(kept, ["_", ""])
+    kept = Strings(kept.data, kept.starts, np.where(empty, kept.starts, kept.ends))
+    return [kept, where(empty, "", "|"), *parts]
+
+
+def _without(key: str, misc: str) -> str:
+    return "|".join(item for item in misc.split("|") if not item.startswith(key))
+
+
+def _written_anew(block: Block, layers: list[Part], notes: Sequence[Field]) -> bytes:
+    """Each window is a sentence, since `# text` must be known before its first word."""
+    if not (count := len(block)):
+        return b""
+    bounds = block.windows()
+    ids = np.arange(1, count + 1) - np.repeat(bounds[:-1], np.diff(bounds))
+    spaced = np.ones(count, np.bool_) if block.space_after is None else block.space_after.copy()
+    glued = ~spaced
+    surface, range_lines = block.words, []
+    if (tokens := block.multiwords) is not None and len(tokens.firsts):
+        firsts, lasts = tokens.firsts, tokens.ends - 1
+        misc = where(glued[lasts], "SpaceAfter=No", "_")
+        span = decimals(ids[firsts]), "-", decimals(ids[lasts])
+        lines = joined(*span, "\t", tokens.tokens, "\t_" * 7, "\t", misc, "\n")
+        range_lines = [patched(repeated("", count), firsts, lines)]
+        inner = ranges(firsts, lasts)
+        glued[inner] = glued[lasts] = spaced[inner] = False
+        surface = patched(surface, lasts, tokens.tokens.packed())
+        surface.ends[inner] = surface.starts[inner]
+    spaced[bounds[1:] - 1] = False
+    cells = [Labels(decimals(np.arange(ids.max() + 1)), ids.astype(np.int32)), block.words, *layers]
+    misc_parts = _misc(where(glued, "SpaceAfter=No", "_"), notes)
+    rows = joined(*range_lines, *separated(cells, "\t"), "\t_\t_\t_\t", *misc_parts, "\n")
+    texts = runs(joined(surface, where(spaced, " ")), bounds)
+    header = "# sent_id = ", _sentence_ids(block, bounds[:-1]), "\n# text = ", texts, "\n"
+    return joined(*header, runs(rows, bounds), "\n").data
+
+
+def _sentence_ids(block: Block, starts: Offsets) -> Strings:
+    """A window's unit number; a later window of a unit adds its first word's number."""
+    units = block.sentence_ends.searchsorted(starts, "right")
+    skipped = starts - block.sentence_bounds()[units] + block.words_before * (units == 0)
+    later = np.flatnonzero(skipped)
+    numbers = decimals(units + block.units_before + 1)
+    return patched(numbers, later, joined(numbers.take(later), "-", decimals(skipped[later] + 1)))

@@ -7,8 +7,8 @@ import numpy as np
 
 from tagtui.corpora.block import Block
 from tagtui.corpora.files import name_of
-from tagtui.corpora.formats.columns import patched
 from tagtui.corpora.formats.inputs import read_blocks
+from tagtui.corpora.formats.joining import patched
 from tagtui.corpora.formats.reading import LAYERS, Reading, among, distinct_ends
 from tagtui.corpora.strings import Strings
 from tagtui.errors import InputError

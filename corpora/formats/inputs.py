@@ -47,7 +47,8 @@ def _file_blocks(path: Path | str, reading: Reading) -> Iterator[Block]:
     name = files.name_of(path)
     module = import_module(f"tagtui.corpora.formats.{input_format(path, reading)}")
     chunks = files.decoded(files.chunks_of(path), name, reading.encoding, reading.errors)
-    names = Strings.of([name.encode(errors="backslashreplace").decode()])
+    # A file's name may hold a tab, or bytes that are not text.
+    names = Strings.of(["".join(c if c.isprintable() else repr(c)[1:-1] for c in name)])
     for block in module.read(chunks, name, reading):
         block.files = Labels(names, np.zeros(len(block), np.int32))
         yield block

@@ -10,11 +10,12 @@ import numpy as np
 from tagtui.corpora.arrays import Array, Flags, Offsets
 from tagtui.corpora.block import WINDOW, Block
 from tagtui.corpora.formats import scan_kernel
+from tagtui.corpora.keys_kernel import KeyIndex
 from tagtui.corpora.strings import Strings
 from tagtui.errors import InputError
 
 if TYPE_CHECKING:
-    from tagtui.corpora.tokenizer import Tokenizer  # type: ignore[import-not-found, unused-ignore]
+    from tagtui.corpora.tokenizer import Tokenizer
 
 LAYERS = ("upos", "xpos", "feats", "lemma")
 # The most that a reader holds while it waits for the end of a line, a sentence or a record.
@@ -134,7 +135,7 @@ def bytes_at(data: bytes, places: Offsets) -> Array:
 
 
 def among(texts: Strings, choices: Iterable[str]) -> Flags:
-    return np.isin(texts.keys(), Strings.of(choices).keys())
+    return KeyIndex(Strings.of(choices).keys()).find(texts.keys()) >= 0
 
 
 def whole_windows(words: int) -> int:

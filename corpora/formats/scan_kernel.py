@@ -211,3 +211,33 @@ def code_points(data: bytes, places: cython.const[int64_t][:]) -> Offsets:
                 count -= text[at] & 0xC0 != 0x80
             out[i] = count
     return found
+
+
+def element_names(
+    data: bytes, starts: cython.const[int64_t][::1], ends: cython.const[int64_t][::1]
+) -> tuple[Offsets, Offsets]:
+    """The name in each line that is an XML tag; an empty span for any other line.
+
+    The name of a comment or a declaration begins with its `!` or `?`.
+    """
+    text: cython.p_const_uchar = data
+    found = np.zeros((2, starts.shape[0]), np.int64)
+    spans: int64_t[:, ::1] = found
+    i: cython.Py_ssize_t
+    with cython.nogil:
+        for i in range(starts.shape[0]):
+            at: cython.Py_ssize_t = starts[i]
+            end: cython.Py_ssize_t = ends[i]
+            while at < end and text[at] <= SPACE:
+                at += 1
+            while at < end and text[end - 1] <= SPACE:
+                end -= 1
+            if end - at < 3 or text[at] != ord("<") or text[end - 1] != ord(">"):
+                continue
+            at += 1 + (text[at + 1] == ord("/"))
+            if ord("a") <= text[at] | 32 <= ord("z") or text[at] > 0x7F or text[at] in b"!?_":
+                spans[0, i] = at
+                while text[at] > SPACE and text[at] not in b"/>":
+                    at += 1
+                spans[1, i] = at
+    return found[0], found[1]

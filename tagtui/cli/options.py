@@ -4,6 +4,59 @@ from typing import Annotated
 
 import typer
 
+DEFAULT_MODEL = "en"
+
+Models = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="MODEL",
+        help="A bundled language (en), one with its engine (en:tnt) or a file; repeatable.",
+        show_default=DEFAULT_MODEL,
+    ),
+]
+Engines = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--engine",
+        "-e",
+        metavar="ENGINE",
+        help="The engine, or several with commas.",
+        show_default="crf",
+    ),
+]
+OutputFormat = Annotated[
+    str | None,
+    typer.Option(
+        "--to",
+        "-t",
+        metavar="FORMAT",
+        help="columns, vrt, conllu, slash or jsonl.",
+        show_default="columns; conllu, vrt and jsonl stay, xml gives vrt",
+    ),
+]
+Columns = Annotated[
+    str | None,
+    typer.Option(
+        "--columns",
+        "-c",
+        metavar="NAMES",
+        help="Any of token, tag, upos, xpos, feats, lemma, prob, start, end, source, file, sent.",
+        show_default="token,tag",
+    ),
+]
+Top = Annotated[
+    int, typer.Option("--top", metavar="N", help="Give the N best tags, with their probabilities.")
+]
+JsonField = Annotated[
+    str,
+    typer.Option("--field", metavar="PATH", help="The text in each JSON object, as in post.body."),
+]
+JsonInto = Annotated[
+    str,
+    typer.Option("--into", metavar="NAME", help="The member that is added to each JSON object."),
+]
 InputFormat = Annotated[
     str | None,
     typer.Option(
@@ -51,3 +104,11 @@ Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 def listed(*values: str | None) -> list[str]:
     """The items of options that hold several, split by commas."""
     return [item.strip() for value in values if value for item in value.split(",")]
+
+
+def model_choices(
+    models: list[str] | None, engines: list[str] | None
+) -> list[tuple[str, str | None]]:
+    """The arguments of `load_model` for each model with each engine."""
+    named: list[str | None] = [*listed(*engines or ())]
+    return [(model, engine) for model in models or [DEFAULT_MODEL] for engine in named or [None]]

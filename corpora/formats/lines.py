@@ -1,0 +1,11 @@
+"""Raw text with one unit on each line, which is tokenized but never split further."""
+
+from collections.abc import Iterable, Iterator
+
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats.reading import Reading
+from tagtui.corpora.formats.text import tokenized
+
+
+def read(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterator[Block]:
+    return tokenized(chunks, name, reading, offsets=reading.offsets, lines=True)

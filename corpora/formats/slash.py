@@ -1,0 +1,60 @@
+"""`word/TAG`, a sentence a line. A space inside a word is written as a no-break space."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats import scan_kernel
+from tagtui.corpora.formats.joining import Escapes, joined, last_match, respelled, separated
+from tagtui.corpora.formats.reading import Reading, excerpt, parsed, refuse
+from tagtui.corpora.formats.writing import Field, Rows, Writing
+from tagtui.corpora.strings import Strings
+
+NO_BREAK_SPACE = "\u00a0"
+UNBROKEN = Escapes({" ": NO_BREAK_SPACE})
+
+
+def read(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterator[Block]:
+    return parsed(chunks, name, partial(_parse, reading), reading.offsets)
+
+
+def _parse(reading: Reading, lines: Strings, final: bool) -> tuple[Block, int]:
+    data = lines.data[: lines.ends[-1] if len(lines) else 0]
+    items = rest = Strings(data, *scan_kernel.words(data, False))
+    ends = items.starts.searchsorted(lines.ends)
+    item_lines = np.repeat(np.arange(len(lines)), np.diff(ends, prepend=0))
+    names, separator = reading.in_columns or ("token", "tag"), reading.separator
+    columns, bad = {}, np.zeros(len(items), np.bool_)
+    for name in names[:0:-1]:
+        cuts = np.maximum(last_match(rest, separator), rest.starts)
+        columns[name] = Strings(data, cuts + len(separator.encode()), rest.ends)
+        bad |= (cuts == rest.starts) | (columns[name].starts >= rest.ends)
+        rest = Strings(data, rest.starts, cuts)
+    columns[names[0]] = rest
+    refuse(
+        bad,
+        lambda i: (
+            f"{excerpt(items[i])} is not {separator.join(names)}. Give each word its tag, "
+            "or name what joins them with --separator."
+        ),
+        item_lines,
+    )
+    token = columns.pop("token")
+    block = Block(_spaced(token), ends, lines=item_lines)
+    if reading.offsets:
+        block.offsets = token.starts, token.ends
+    if reading.gold:
+        block.given = {name: _spaced(column) for name, column in columns.items() if name != "_"}
+    return block, len(lines)
+
+
+def _spaced(column: Strings) -> Strings:
+    return respelled(column, NO_BREAK_SPACE, lambda text: text.replace(NO_BREAK_SPACE, " "))
+
+
+def write(block: Block, fields: Sequence[Field], writing: Writing) -> bytes:
+    rows = Rows(block, fields)
+    parts = separated([UNBROKEN(field.text()) for field in rows.fields], writing.separator)
+    return rows.sentences(joined(rows.gaps(" "), *parts), "", "\n").data

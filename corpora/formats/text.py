@@ -1,0 +1,56 @@
+"""Running text, which the model's tokenizer splits."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats.reading import Reading
+from tagtui.errors import InputError, UsageError
+
+# How formats begin that would be tagged as prose, wrongly, if nobody named them.
+OTHER_FORMATS = {
+    "conllu": rb"\s*(?:#[^\n]*\n)*+1(?:-\d+)?(?:\t[^\t\n]+){9}",
+    "jsonl": rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:',
+}
+# The start of the input for as long as it may still turn out to be one of them.
+UNDECIDED = rb'\s*(?:(?:#[^\n]*\n)*+(?:#[^\n]*|1(?:[-\t][^\n]*)?)?|[\[{\s]+(?:"[^"\n]*(?:"\s*)?)?)'
+LOOK_AHEAD = 1 << 16
+
+
+def read(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterator[Block]:
+    if reading.format is None:
+        chunks = _refusing_other_formats(iter(chunks), name)
+    return tokenized(chunks, name, reading, offsets=reading.offsets)
+
+
+def tokenized(
+    chunks: Iterable[bytes], name: str, reading: Reading, *, offsets: bool, lines: bool = False
+) -> Iterator[Block]:
+    assert reading.tokenizer is not None
+    try:
+        yield from reading.tokenizer.stream(chunks, lines=lines, offsets=offsets)
+    except InputError as error:
+        if str(error).startswith(name):
+            raise
+        # The tokenizer knows the line but not the file.
+        raise InputError(f"{name}:{str(error).removeprefix('line ')}") from None
+
+
+def _refusing_other_formats(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
+    head = b""
+    try:
+        for chunk in chunks:
+            head += chunk
+            if len(head) >= LOOK_AHEAD or not re.fullmatch(UNDECIDED, head):
+                break
+    except InputError:
+        yield head
+        raise
+    for format, start in OTHER_FORMATS.items():
+        if re.match(start, head[:LOOK_AHEAD]):
+            raise UsageError(
+                f"{name} looks like {'CoNLL-U' if format == 'conllu' else 'JSON'}. "
+                f"Pass --from {format}, or --from text to tag it as running text."
+            )
+    yield from chain([head], chunks)

@@ -1,0 +1,60 @@
+"""Columns among lines of XML markup, as Corpus Workbench and TreeTagger use them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from tagtui.corpora.arrays import Flags
+from tagtui.corpora.block import Block, Markup
+from tagtui.corpora.formats import scan_kernel
+from tagtui.corpora.formats.columns import ColumnParser
+from tagtui.corpora.formats.elements import is_break, unescaped
+from tagtui.corpora.formats.joining import Escapes, among_rows, joined, respelled, separated
+from tagtui.corpora.formats.reading import Reading, bytes_at, cells_of, parsed
+from tagtui.corpora.formats.writing import Field, Rows, Writing
+from tagtui.corpora.strings import Strings
+
+ESCAPED = Escapes({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def read(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterator[Block]:
+    return parsed(chunks, name, VrtParser(reading).parse, reading.offsets)
+
+
+class VrtParser(ColumnParser):
+    def parse(self, lines: Strings, final: bool) -> tuple[Block, int]:
+        cells, widths = cells_of(lines, len(self.names))
+        is_row, ends_sentence = widths > 0, widths == 0
+        tags = np.flatnonzero(bytes_at(lines.data, cells[0].starts) == ord("<"))
+        is_tag, breaks = _markup(lines.take(tags))
+        is_row[tags[is_tag]] = False
+        ends_sentence[tags[is_tag & breaks]] = True
+        block, used = self.rows(lines, cells, widths, is_row, ends_sentence, final)
+
+        others = np.flatnonzero(~is_row[:used])
+        passed = lines.take(others)
+        passed.ends = np.where(widths[others] > 0, passed.ends, passed.starts)
+        block.original = Markup(passed, others - np.arange(len(others)), block.words)
+        block.words = respelled(block.words, "&", unescaped)
+        for layer, column in block.given.items():
+            block.given[layer] = respelled(column.strings(), "&", unescaped)
+        return block, used
+
+
+def _markup(lines: Strings) -> tuple[Flags, Flags]:
+    """Which lines are markup, and which name an element that ends a sentence."""
+    names = Strings(lines.data, *scan_kernel.element_names(lines.data, lines.starts, lines.ends))
+    elements = names.labels()
+    breaks = np.array([is_break(name) for name in elements.names.tolist()], np.bool_)
+    return names.ends > names.starts, breaks[elements.ids]
+
+
+def write(block: Block, fields: Sequence[Field], writing: Writing) -> bytes:
+    rows = Rows(block, fields)
+    markup = block.original if isinstance(block.original, Markup) else None
+    tokens = markup and markup.tokens
+    cells = [tokens if tokens and f.name == "token" else ESCAPED(f.text()) for f in rows.fields]
+    lines = joined(*separated(cells, "\t"), "\n")
+    if markup is None:
+        return rows.sentences(lines, "<s>\n", "</s>\n").data
+    return among_rows(lines, Markup(markup.lines, rows.at(markup.positions)))

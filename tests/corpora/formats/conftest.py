@@ -1,0 +1,45 @@
+from importlib import import_module
+
+import pytest
+
+from tagtui.corpora.files import decoded
+from tagtui.corpora.formats import Field, Reading, Writing, input_field, write_block
+from tagtui.corpora.formats.inputs import numbered
+from tagtui.corpora.formats.writing import INPUT_COLUMNS
+from tagtui.corpora.strings import Strings
+from tagtui.corpora.tokenizer import Tokenizer, rules_for
+
+ENGLISH = Tokenizer(rules_for("en"))
+
+
+def read(text, format, size=1 << 30, **options):
+    """The blocks of a text that arrives in chunks of `size` bytes."""
+    data = text.encode()
+    chunks = decoded((data[i : i + size] for i in range(0, len(data), size)), "in")
+    reading = Reading(format, **{"tokenizer": ENGLISH, "offsets": True, **options})
+    module = import_module(f"tagtui.corpora.formats.{format}")
+    return numbered(module.read(chunks, "in", reading))
+
+
+def field(block, name):
+    """A column of the input, or else each word's length as its tag."""
+    if name in INPUT_COLUMNS:
+        return input_field(block, name)
+    lengths = Strings.of(f"L{len(word)}" for word in block.words.tolist()).labels()
+    return Field(name, block.given.get(name, lengths))
+
+
+def write(blocks, format, columns="token,tag"):
+    names, writing = columns.split(","), Writing(format)
+    pieces = (write_block(block, [field(block, n) for n in names], writing) for block in blocks)
+    return b"".join(pieces).decode()
+
+
+@pytest.fixture(scope="session", name="read")
+def read_fixture():
+    return read
+
+
+@pytest.fixture(scope="session", name="write")
+def write_fixture():
+    return write
