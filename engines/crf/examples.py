@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tagtui.corpora.arrays import Array, Keys, bounds_of, owners
+from tagtui.corpora.arrays import Array, Flags, Keys, bounds_of, owners
 from tagtui.corpora.keys_kernel import KeyIndex
 from tagtui.engines.crf.features import SPELLING_COLUMNS, features
 from tagtui.engines.crf.features import kernel as features_kernel
@@ -58,4 +58,6 @@ def _worth_learning(keys: Keys, tokens: Array) -> Keys:
 
 def _recurring(keys: Keys, weights: Array | None, least: int) -> Keys:
     ids, firsts = KeyIndex().add(keys)
-    return keys[firsts[(np.bincount(ids, weights) >= least) & (keys[firsts] != 0)]]
+    found: Keys = keys[firsts]
+    kept: Flags = (np.bincount(ids, weights) >= least) & (found != 0)
+    return found[kept]

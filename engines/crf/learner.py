@@ -180,15 +180,14 @@ class Learner:
         found = Lattice(bounds, tags, scores, windows).marginals(
             transitions.factors, transitions.expected
         )
-        of_nodes: Floats
-        of_hidden: Floats
+
         of_nodes, of_hidden, of_tags = loss_kernel.blame(
             hidden, gold, bounds, tags, scores, found.probabilities, tag_vectors, LOCAL_LOSS
         )
         transitions.learn(gold, windows, pace * TRANSITION_RATE)
         self._tags.learn(self._tag_rows, of_tags, pace)
         self._biases.learn(examples.bias_rows[entries], of_nodes, pace)
-        return of_hidden
+        return np.asarray(of_hidden)
 
     def _arrays(self) -> dict[str, Array]:
         bounds, attributes = self._training.tagset.attribute_ids
