@@ -6,7 +6,7 @@ import sys
 # Each command lives in the module of its name, as a function of that name or, for a group of
 # commands, as a `typer.Typer` called `app`. Only the chosen one is imported.
 COMMANDS: dict[str, str] = {
-    # One line for each command, in the order of --help.
+    "tag": "tagtui.cli.tag",
     "train": "tagtui.cli.train",
     "eval": "tagtui.cli.eval",
     "models": "tagtui.cli.models",

@@ -1,0 +1,114 @@
+"""Reader, tagger, writer: the one path from input files to tagged bytes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats import (
+    Field,
+    Reading,
+    Writing,
+    input_field,
+    input_format,
+    output_format,
+    read_blocks,
+    write_block,
+)
+from tagtui.corpora.formats.reading import LAYERS
+from tagtui.corpora.formats.writing import INPUT_COLUMNS
+from tagtui.engines.tagger import Tagger, Tagging
+from tagtui.errors import UsageError
+
+COLUMNS = ("token", "tag", *LAYERS, "prob", "start", "end", "source", "file", "sent")
+MOST_TAGS = 100
+
+
+class Pipeline:
+    """Tags with each tagger and writes the chosen columns. The first model's tokenizer is used.
+
+    `top` is how many tags to give for each word, the best included.
+    """
+
+    def __init__(
+        self,
+        taggers: Sequence[Tagger],
+        reading: Reading,
+        writing: Writing,
+        columns: Sequence[str] = (),
+        top: int = 1,
+    ) -> None:
+        self.taggers = taggers
+        self.writing = writing
+        self.top = top
+        default = taggers[0].model.layers if writing.format == "conllu" else ("token", "tag")
+        self.columns = list(columns or default)
+        if top > 1 and "prob" not in self.columns:
+            self.columns.append("prob")
+        self._check()
+        offsets = "start" in self.columns or "end" in self.columns
+        self.reading = replace(reading, tokenizer=taggers[0].model.tokenizer, offsets=offsets)
+
+    def run(self, paths: Sequence[Path | str]) -> Iterator[bytes]:
+        """The output for these files, a piece as soon as its input has come."""
+        return map(self.render, read_blocks(paths, self.reading))
+
+    def render(self, block: Block) -> bytes:
+        """The output for one block, which depends on no other."""
+        taggings = [tagger.tag(block) for tagger in self.taggers]
+        fields = []
+        for name in self.columns:
+            if name in INPUT_COLUMNS:
+                fields.append(input_field(block, name))
+            else:
+                fields += [self._field(name, *numbered) for numbered in enumerate(taggings)]
+        for number, tagging in enumerate(taggings if self.top > 1 else ()):
+            for rank, (tags, probabilities) in enumerate(tagging.runners_up(self.top - 1), 2):
+                fields.append(Field(self._name(f"tag{rank}", number), tags))
+                fields.append(Field(self._name(f"prob{rank}", number), probabilities))
+        return write_block(block, fields, self.writing)
+
+    def _field(self, name: str, number: int, tagging: Tagging) -> Field:
+        if name == "tag" and self.writing.format == "conllu":
+            name = self.taggers[number].model.tagset.main
+        values = tagging.probability() if name == "prob" else tagging.column(name)
+        return Field(self._name(name, number), values)
+
+    def _name(self, column: str, number: int) -> str:
+        """With several models, `tag_1` is the first one's tag."""
+        return f"{column}_{number + 1}" if len(self.taggers) > 1 else column
+
+    def _check(self) -> None:
+        if not 1 <= self.top <= MOST_TAGS:
+            raise UsageError(f"--top takes a number from 1 to {MOST_TAGS}.")
+        if self.writing.format == "conllu" and len(self.taggers) > 1:
+            raise UsageError(
+                "CoNLL-U has room for one model's tags. Give one model, or pass --to columns."
+            )
+        for name in self.columns:
+            if name not in COLUMNS:
+                raise UsageError(f"no column {name!r}. --columns takes {', '.join(COLUMNS)}.")
+            for model in (tagger.model for tagger in self.taggers):
+                if name in LAYERS:
+                    model.require(name)
+                if self.writing.format == "slash" and name in ("tag", "upos", "xpos", "feats"):
+                    _check_separator(self.writing.separator, model.tagset.values(name))
+
+
+def _check_separator(separator: str, tags: Sequence[str]) -> None:
+    for tag in tags:
+        if separator in tag:
+            raise UsageError(
+                f"the model's tag {tag!r} holds the separator {separator!r}, so the output could "
+                "not be read back. Choose another with --separator."
+            )
+
+
+def default_output(paths: Sequence[Path | str], reading: Reading) -> str:
+    """The output format that these inputs have when none is named."""
+    formats = sorted({output_format(input_format(path, reading)) for path in paths})
+    if len(formats) > 1:
+        raise UsageError(
+            f"these files would be written as {' and '.join(formats)}. Choose one with --to."
+        )
+    return formats[0]
