@@ -1,16 +1,15 @@
 """The lemmas of the forms seen in training."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from tagtui.corpora.arrays import Array, Ids, owners
+from tagtui.corpora.arrays import Array, Ids, Keys, owners
 from tagtui.corpora.keys_kernel import KeyIndex, mixed
 from tagtui.corpora.spelling import lowered
 from tagtui.corpora.strings import Strings
-from tagtui.engines.lemmas import stored
 from tagtui.engines.lemmas.search_kernel import first_entries
+from tagtui.engines.model_file import Arrays, narrowed, string_arrays
 
 
 @dataclass(slots=True, eq=False)
@@ -38,7 +37,7 @@ class Entries:
             np.concatenate((self.counts, other.counts)),
         )
 
-    def pair_keys(self) -> Array:
+    def pair_keys(self) -> Keys:
         return mixed(self.forms.keys(), self.tags.astype(np.uint64))
 
     def summed(self) -> "Entries":
@@ -62,29 +61,29 @@ def dictionary_arrays(entries: Entries) -> dict[str, Array]:
     forms, lemmas = np.split(spellings.ids, 2)
     order = np.argsort(forms, kind="stable")
     return {
-        **stored.from_strings("spellings", spellings.names),
-        "entry_runs": np.bincount(forms, minlength=len(spellings.names)).astype(np.int32),
-        "entry_tags": entries.tags[order],
-        "entry_lemmas": lemmas[order],
-        "entry_counts": entries.counts[order],
+        **string_arrays("spellings", spellings.names),
+        "entry_runs": narrowed(np.bincount(forms, minlength=len(spellings.names))),
+        "entry_tags": narrowed(entries.tags[order]),
+        "entry_lemmas": narrowed(lemmas[order]),
+        "entry_counts": narrowed(entries.counts[order]),
     }
 
 
 class Dictionary:
     """Forms and lemmas are numbers into `spellings`, and -1 stands for none."""
 
-    def __init__(self, arrays: Mapping[str, Array], classes: Ids) -> None:
-        self.spellings = stored.strings(arrays, "spellings")
+    def __init__(self, arrays: Arrays, classes: Ids) -> None:
+        self.spellings = arrays.strings("spellings")
         self._index = KeyIndex(self.spellings.keys())
-        self._tags = stored.ids(arrays, "entry_tags", len(classes))
+        self._tags = arrays.integers("entry_tags", len(classes))
         size = len(self._tags)
-        self._bounds = stored.bounds(arrays, "entry_runs", size, len(self.spellings))
-        self._lemmas = stored.ids(arrays, "entry_lemmas", len(self.spellings), size)
-        self._counts = stored.array(arrays, "entry_counts", np.int32, size)
+        self._bounds = arrays.bounds("entry_runs", size, len(self.spellings))
+        self._lemmas = arrays.integers("entry_lemmas", len(self.spellings), (size,))
+        self._counts = arrays.integers("entry_counts", 2**31, (size,))
         self._classes = classes[self._tags]
 
-    def find(self, words: Strings) -> Ids:
-        return self._index.find(words.keys())
+    def find(self, keys: Keys) -> Ids:
+        return self._index.find(keys)
 
     def by_tag(self, forms: Ids, tags: Ids) -> Ids:
         return first_entries(self._bounds, self._tags, self._lemmas, forms, tags)

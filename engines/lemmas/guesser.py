@@ -1,25 +1,23 @@
 """Lemmas of words that the dictionary lacks: an edit in lower case, and then a casing."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from tagtui.corpora.arrays import Array, Ids, Keys
+from tagtui.corpora.arrays import Array, Ids
 from tagtui.corpora.keys_kernel import KeyIndex, mixed
 from tagtui.corpora.spelling import lowered
 from tagtui.corpora.strings import Strings
-from tagtui.engines.lemmas import stored
 from tagtui.engines.lemmas.dictionary import Entries
 from tagtui.engines.lemmas.edits_kernel import Edits, shapes, stems
 from tagtui.engines.lemmas.suffix_tree import SuffixTree, tree_arrays
+from tagtui.engines.model_file import Arrays, narrowed, string_arrays
 
-CANDIDATES = 4
-SUFFIX_BYTES = 10
-CASING_SUFFIX_BYTES = 4
+# How many examples a tag's class counts for in the choice of the tag's casing.
+CASING_SMOOTHING = 8
 # An edit that makes a known lemma wins over one this many times as likely.
 KNOWN_BONUS = 30
 EDIT_PARTS = ("prefixes", "suffixes", "endings")
 LOWER, AS_WORD, TITLE, UPPER = CASINGS = range(4)
+SHAPES = 4
 
 
 def guesser_arrays(entries: Entries, classes: Ids) -> dict[str, Array]:
@@ -39,72 +37,75 @@ def guesser_arrays(entries: Entries, classes: Ids) -> dict[str, Array]:
 
     word_classes = classes[entries.tags]
     known = mixed(lemmas.keys(), word_classes.astype(np.uint64))
-    known_firsts = KeyIndex().add(known)[1]
-    capitalised = lemmas.keys() != entries.lemmas.keys()
-    casing_roots = _roots(word_classes, shapes(entries.forms, forms))
+    numbers, known_firsts = KeyIndex().add(known)
+    casings = _casings(entries.lemmas, lemmas)
+    # The usual casing is asked for when a lemma is new, so it is learned from those seen once.
+    once = np.bincount(numbers)[numbers] == 1
+    shape = shapes(entries.forms, forms)
 
     arrays: dict[str, Array] = {
         "known_keys": known[known_firsts],
-        "known_casings": _casings(entries.take(known_firsts), capitalised[known_firsts]),
-        **tree_arrays("tag", _roots(tags), words, edits[1:], CANDIDATES, SUFFIX_BYTES),
-        **tree_arrays("class", _roots(classes[tags]), words, edits[1:], CANDIDATES, SUFFIX_BYTES),
-        **tree_arrays(
-            "casing", casing_roots, forms, _casings(entries, capitalised), 1, CASING_SUFFIX_BYTES
-        ),
+        "known_casings": narrowed(casings[known_firsts]),
+        **tree_arrays("tag", tags, words, edits[1:]),
+        **tree_arrays("class", classes[tags], words, edits[1:]),
+        "casings": _usual_casings(entries.tags[once], classes, shape[once], casings[once]),
     }
     for name, part in zip(EDIT_PARTS, parts, strict=True):
-        arrays |= stored.from_strings(name, part.take(firsts))
+        arrays |= string_arrays(name, part.take(firsts))
     return arrays
 
 
-def _casings(entries: Entries, capitalised: Array) -> Ids:
+def _casings(lemmas: Strings, lower: Strings) -> Ids:
+    capitalised = lemmas.keys() != lower.keys()
     casings = np.full(len(capitalised), LOWER, np.int32)
     casings[capitalised] = [
         UPPER if lemma.isupper() else TITLE if lemma == lemma.capitalize() else AS_WORD
-        for lemma in entries.lemmas.take(capitalised).tolist()
+        for lemma in lemmas.take(capitalised).tolist()
     ]
     return casings
 
 
-def _roots(contexts: Ids, shape: Ids | int = 0) -> Keys:
-    numbers = (contexts.astype(np.int64) << 8 | shape).view(np.uint64)
-    return mixed(numbers, np.full(len(numbers), 1 << 63, np.uint64))
+def _usual_casings(tags: Ids, classes: Ids, shape: Ids, casings: Ids) -> Array:
+    """For each tag and shape of word, how its lemmas are mostly cased."""
+    by_tag = np.zeros((len(classes), SHAPES, len(CASINGS)))
+    np.add.at(by_tag, (tags, shape, casings), 1)
+    by_class = np.zeros((classes.max(initial=0) + 1, SHAPES, len(CASINGS)))
+    np.add.at(by_class, classes, by_tag)
+    # Where a corpus has few words in capitals, its capitalised words speak for them.
+    by_class[:, 2:] += CASING_SMOOTHING * _shares(by_class[:, 1:2])
+    votes = by_tag + CASING_SMOOTHING * _shares(by_class)[classes]
+    return narrowed(votes.argmax(axis=2))
+
+
+def _shares(votes: Array) -> Array:
+    shares: Array = votes / votes.sum(axis=2, keepdims=True).clip(1)
+    return shares
 
 
 class Guesser:
-    def __init__(self, arrays: Mapping[str, Array]) -> None:
-        parts = [stored.strings(arrays, name) for name in EDIT_PARTS]
-        for name, part in zip(EDIT_PARTS, parts, strict=True):
-            if not len(part) or len(part) != len(parts[0]) or part[0]:
-                raise stored.damaged(name)
+    def __init__(self, arrays: Arrays, tag_count: int) -> None:
+        parts = [arrays.strings(name) for name in EDIT_PARTS]
+        if any(len(part) != len(parts[0]) or part[0] for part in parts):
+            raise ValueError("the lemmas' edits are malformed")
         self._edits = Edits(*parts)
-        self._by_tag = SuffixTree(arrays, "tag", CANDIDATES, len(parts[0]))
-        self._by_class = SuffixTree(arrays, "class", CANDIDATES, len(parts[0]))
-        self._casing = SuffixTree(arrays, "casing", 1, len(CASINGS))
-        self._known = KeyIndex(keys := stored.array(arrays, "known_keys", np.uint64))
-        self._known_casings = stored.ids(arrays, "known_casings", len(CASINGS), len(keys))
+        self._by_tag = SuffixTree(arrays, "tag", len(parts[0]))
+        self._by_class = SuffixTree(arrays, "class", len(parts[0]))
+        self._casings = np.full((tag_count, SHAPES), AS_WORD, np.int32)
+        # A model that went on training without lemmas has tags that this table never saw.
+        learned = arrays.integers("casings", len(CASINGS), (None, SHAPES))
+        self._casings[: len(learned)] = learned
+        self._known = KeyIndex(keys := arrays.checked("known_keys", np.uint64))
+        self._known_casings = arrays.integers("known_casings", len(CASINGS), keys.shape)
 
     def guess(self, words: Strings, lower: Strings, tags: Ids, classes: Ids) -> Strings:
-        by_tag = self._by_tag.find(_roots(tags), lower)
-        by_class = self._by_class.find(_roots(classes), lower)
+        by_tag, tag_odds = self._by_tag.likeliest(tags, lower)
+        by_class, class_odds = self._by_class.likeliest(classes, lower)
+        offered, odds = np.hstack((by_tag, by_class)), np.hstack((tag_odds, class_odds // 2))
         edits, known = self._edits.choose(
-            lower,
-            np.hstack(
-                (self._by_tag.labels.take(by_tag, 0), self._by_class.labels.take(by_class, 0))
-            ),
-            np.hstack(
-                (self._by_tag.odds.take(by_tag, 0), self._by_class.odds.take(by_class, 0) >> 1)
-            ),
-            classes,
-            self._known,
-            KNOWN_BONUS,
+            lower, candidates, odds, classes, self._known, KNOWN_BONUS
         )
         shape = shapes(words, lower)
-        nodes = self._casing.find(_roots(classes, shape), lower)
-        # A corpus with no such words in capitals says what it can through its capitalised ones.
-        unseen = np.flatnonzero((nodes < 0) & (shape > 1))
-        nodes[unseen] = self._casing.find(_roots(classes[unseen], 1), lower.take(unseen))
-        casings = self._casing.labels[nodes, 0]
+        casings = self._casings[tags, shape]
         # A known lemma keeps its casing, unless that makes a name of a word in lower case.
         trusted = (known >= 0) & ((shape > 0) | (casings != LOWER))
         casings[trusted] = self._known_casings[known[trusted]]

@@ -10,6 +10,7 @@ from tagtui.corpora.spelling import lowered, normalised
 from tagtui.corpora.strings import Column, Strings
 from tagtui.engines.lemmas.dictionary import Dictionary, Entries, dictionary_arrays
 from tagtui.engines.lemmas.guesser import Guesser, guesser_arrays, replaced
+from tagtui.engines.model_file import Arrays
 
 
 def train_lemmas(
@@ -33,32 +34,36 @@ def train_lemmas(
     given = ~np.isin(entries.lemmas.keys(), blanks) | (entries.forms.keys() == blanks[0])
     entries = entries.take(given)
     if base is not None:
-        entries = entries.joined(Dictionary(base, classes).entries())
+        entries = entries.joined(Dictionary(Arrays(base), classes).entries())
     entries = entries.first_of_each_pair()
     entries = entries.take(np.argsort(-entries.counts, kind="stable"))
     return dictionary_arrays(entries) | guesser_arrays(entries, classes)
 
 
 class Lemmatizer:
-    """It keeps nothing between calls, so threads may share one."""
+    """It keeps nothing between calls, so threads may share one.
+
+    Faulty arrays raise ValueError or LookupError, which `Model` reports with the file's name.
+    """
 
     def __init__(self, arrays: Mapping[str, Array], classes: Ids) -> None:
         self._classes = np.asarray(classes, np.int32)
-        self._dictionary = Dictionary(arrays, self._classes)
-        self._guesser = Guesser(arrays)
+        self._dictionary = Dictionary(Arrays(arrays), self._classes)
+        self._guesser = Guesser(Arrays(arrays), len(classes))
 
     def lemmas(self, words: Strings, tags: Ids) -> Strings:
         """The lemma of each word, as it came, under its tag."""
         if len(words) != len(tags):
             raise ValueError("words and tags differ in length")
         tags = np.ascontiguousarray(tags, np.int32)
-        forms = self._dictionary.find(words)
+        keys = words.keys()
+        forms = self._dictionary.find(keys)
         found = self._dictionary.by_tag(forms, tags)
         changed = np.flatnonzero((found != forms) & (found >= 0))
         lemmas = replaced(words, changed, self._dictionary.spellings.take(found[changed]))
         if not len(rest := np.flatnonzero(found < 0)):
             return lemmas
-        pairs, firsts = KeyIndex().add(mixed(words.take(rest).keys(), tags[rest].astype(np.uint64)))
+        pairs, firsts = KeyIndex().add(mixed(keys[rest], tags[rest].astype(np.uint64)))
         others = self._unlisted(words.take(rest[firsts]), tags[rest[firsts]])
         return replaced(lemmas, rest, others.take(pairs))
 
@@ -67,14 +72,16 @@ class Lemmatizer:
         dictionary, classes = self._dictionary, self._classes[tags]
         plain = normalised(words)
         lower = lowered(plain)
-        spellings = dictionary.find(plain), dictionary.find(lower)
+        keys = plain.keys()
+        spellings = dictionary.find(keys), dictionary.find(lower.keys())
         found = np.full(len(words), -1, np.int32)
         for search, wanted in ((dictionary.by_tag, tags), (dictionary.by_class, classes)):
             for forms in spellings:
                 found = np.where(found < 0, search(forms, wanted), found)
         listed, new = np.flatnonzero(found >= 0), np.flatnonzero(found < 0)
-        guesses = self._guesser.guess(plain.take(new), lower.take(new), tags[new], classes[new])
         lemmas = replaced(plain, listed, dictionary.spellings.take(found[listed]))
-        lemmas = replaced(lemmas, new, guesses)
-        changed = np.flatnonzero(lemmas.keys() != plain.keys())
+        if len(new):
+            guesses = self._guesser.guess(plain.take(new), lower.take(new), tags[new], classes[new])
+            lemmas = replaced(lemmas, new, guesses)
+        changed = np.flatnonzero(lemmas.keys() != keys)
         return replaced(words, changed, lemmas.take(changed))

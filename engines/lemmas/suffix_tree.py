@@ -1,27 +1,26 @@
 """Predicting a label from a word's context (such as its tag) and its ending."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from tagtui.corpora.arrays import Array, Floats, Ids, Keys
-from tagtui.corpora.keys_kernel import KeyIndex
+from tagtui.corpora.keys_kernel import KeyIndex, mixed
 from tagtui.corpora.strings import Strings
-from tagtui.engines.lemmas import stored
 from tagtui.engines.lemmas.search_kernel import deepest_nodes, suffix_keys
+from tagtui.engines.model_file import Arrays, narrowed
 
+WIDTH = 4
+DEPTH = 10
 # How many examples a node's parent counts for in the node's own estimate.
-SMOOTHING = 2.0
+SMOOTHING = 5.0
 
 
-def tree_arrays(
-    name: str, roots: Keys, words: Strings, labels: Ids, width: int, depth: int
-) -> dict[str, Array]:
-    """For each root and suffix of up to `depth` bytes, the `width` likeliest labels."""
+def tree_arrays(name: str, contexts: Ids, words: Strings, labels: Ids) -> dict[str, Array]:
+    """For each context and suffix of up to DEPTH bytes, the WIDTH likeliest labels."""
     levels = []
+    roots = _roots(contexts)
     parents = np.zeros(len(words), np.int32)
-    best, odds = np.zeros((1, width), np.int32), np.zeros((1, width), np.float32)
-    for length in range(depth + 1):
+    best, odds = np.zeros((1, WIDTH), np.int32), np.zeros((1, WIDTH), np.float32)
+    for length in range(DEPTH + 1):
         keys = suffix_keys(roots, words.data, words.starts, words.ends, length)
         nodes, firsts = KeyIndex().add(keys)
         inherited = best[parents[firsts]], odds[parents[firsts]]
@@ -35,23 +34,26 @@ def tree_arrays(
     keys, best, odds = (np.concatenate(part) for part in zip(*levels, strict=True))
     return {
         f"{name}_nodes": keys,
-        f"{name}_labels": best.ravel(),
-        f"{name}_odds": np.ceil(255 * odds.ravel().clip(0, 1)).astype(np.uint8),
+        f"{name}_labels": narrowed(best),
+        f"{name}_odds": np.ceil(255 * odds.clip(0, 1)).astype(np.uint8),
     }
+
+
+def _roots(contexts: Ids) -> Keys:
+    return mixed(contexts.astype(np.uint64), np.full(len(contexts), 1 << 63, np.uint64))
 
 
 def _likeliest(
     nodes: Ids, labels: Ids, parent_labels: Ids, parent_odds: Floats
 ) -> tuple[Ids, Floats]:
     """Each node's commonest labels and their probabilities, smoothed into its parent's."""
-    count, width = parent_labels.shape
-    voters = np.concatenate((nodes, np.arange(count).repeat(width))).astype(np.int64)
+    voters = np.concatenate((nodes, np.arange(len(parent_labels)).repeat(WIDTH))).astype(np.int64)
     pairs, pair = np.unique(voters << 32 | np.append(labels, parent_labels), return_inverse=True)
     votes = np.bincount(pair, np.append(np.ones(len(nodes)), SMOOTHING * parent_odds))
     order = np.lexsort((-votes, pairs >> 32))
     node, label, votes = pairs[order] >> 32, pairs[order] & 0xFFFFFFFF, votes[order]
     rank = np.arange(len(node)) - node.searchsorted(node)
-    top = rank < width
+    top = rank < WIDTH
     best, odds = np.zeros_like(parent_labels), np.zeros_like(parent_odds)
     best[node[top], rank[top]] = label[top]
     odds[node[top], rank[top]] = (votes / np.bincount(node, votes)[node])[top]
@@ -59,17 +61,17 @@ def _likeliest(
 
 
 class SuffixTree:
-    """Row n of `labels` and `odds` is for node n. The last row, for node -1, is all zeros."""
+    """Row n of the tables is for node n. The last row, for a root never seen, is all zeros."""
 
-    def __init__(self, arrays: Mapping[str, Array], name: str, width: int, labels: int) -> None:
-        self._nodes = KeyIndex(keys := stored.array(arrays, f"{name}_nodes", np.uint64))
-        best = stored.ids(arrays, f"{name}_labels", labels, len(keys) * width)
-        odds = stored.array(arrays, f"{name}_odds", np.uint8, len(best))
-        self.labels, self.odds = (
-            np.append(table, np.zeros(width, table.dtype)).reshape(-1, width)
-            for table in (best, odds)
+    def __init__(self, arrays: Arrays, name: str, labels: int) -> None:
+        self._nodes = KeyIndex(keys := arrays.checked(f"{name}_nodes", np.uint64))
+        best = arrays.integers(f"{name}_labels", labels, (len(keys), WIDTH))
+        odds = arrays.checked(f"{name}_odds", np.uint8, best.shape)
+        self._labels, self._odds = (
+            np.vstack((table, np.zeros(WIDTH, table.dtype))) for table in (best, odds)
         )
 
-    def find(self, roots: Keys, words: Strings) -> Ids:
-        """The node of each word's longest suffix, or -1 for a root that training never saw."""
-        return deepest_nodes(self._nodes, roots, words.data, words.starts, words.ends)
+    def likeliest(self, contexts: Ids, words: Strings) -> tuple[Ids, Array]:
+        """The labels for each word's longest known suffix, and their odds out of 255."""
+        nodes = deepest_nodes(self._nodes, _roots(contexts), words.data, words.starts, words.ends)
+        return self._labels.take(nodes, 0), self._odds.take(nodes, 0)

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from tagtui.corpora.spelling import normalised
 from tagtui.corpora.strings import Strings
 from tagtui.engines.lemmas import Lemmatizer, train_lemmas
-from tagtui.errors import ModelError
 
 TAGS = ["N:sg", "N:pl", "V:past", "V:neg", "NAME:sg", "NAME:gen", "X", "N:never", "NEVER"]
 CLASSES = np.array([0, 0, 1, 1, 2, 2, 3, 0, 4], np.int32)
@@ -103,16 +102,19 @@ def test_a_lemma_does_not_depend_on_its_neighbours(corpus, text):
     assert all(found or not word for found, (word, _) in zip(together, text, strict=True))
 
 
+def test_tags_added_after_training_back_off_to_their_class():
+    grown = Lemmatizer(ARRAYS, np.append(CLASSES, 0))
+    assert grown.lemmas(Strings.of(["bunnies"]), np.array([len(TAGS)]))[0] == "bunny"
+
+
 @pytest.mark.parametrize("name", sorted(ARRAYS))
 def test_damaged_arrays_are_refused(name):
     good = ARRAYS[name]
-    damages = [good.astype(np.float32), good[None], good[:-1]]
-    if good.dtype == np.int32 and name != "entry_counts":
-        damages += [np.full_like(good, -1), np.full_like(good, 10**6)]
-    if f"{name}_sizes" in ARRAYS:
+    damages = [good.astype(np.float32), good[None], good[..., :-1], np.full(good.shape, -1)]
+    if name.endswith(".text"):
         damages.append(np.where(good > 0, 0xFF, good).astype(np.uint8))
+    elif name != "entry_counts":
+        damages.append(np.full(good.shape, 10**6))
     for damaged in damages:
-        with pytest.raises(ModelError, match="lemma table"):
+        with pytest.raises(ValueError):
             Lemmatizer({**ARRAYS, name: damaged}, CLASSES)
-    with pytest.raises(ModelError, match=name):
-        Lemmatizer({key: ARRAYS[key] for key in ARRAYS if key != name}, CLASSES)
