@@ -4,7 +4,7 @@
 import unicodedata
 
 import cython
-from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.tagtui.corpora.tokenizer.types_kernel import (
     CLOSER,
     DASH,
@@ -71,6 +71,16 @@ def key_of(folded: str) -> uint64_t:
     return key
 
 
+def base_of(folded: str) -> uint8_t:
+    """Five bits of a letter that may have marks after it, never all zero; else 0."""
+    if not folded[:1].isalpha():
+        return 0
+    for mark in folded[1:]:
+        if not unicodedata.category(mark).startswith("M"):
+            return 0
+    return ord(folded[0]) & 31 or 31
+
+
 def describe(point: uint32_t) -> cython.void:
     character = chr(point)
     folded = fold(character)
@@ -84,7 +94,8 @@ def describe(point: uint32_t) -> cython.void:
     entry.plain = ord(plain)
     entry.width = len(folded)
     entry.traits = OWN_TRAITS.get(plain) or CATEGORY_TRAITS.get(unicodedata.category(plain), 0)
-    # Set last: other threads take it to mean that the entry is whole.
+    # Set last: other threads take these to mean that the entry is whole.
+    entry.base = base_of(folded) if entry.traits & LETTER else 0
     entry.size = len(character.encode(errors="surrogatepass"))
 
 

@@ -18,11 +18,11 @@ cdef class Scanner:
     cdef uint64_t _key
 
     cdef Py_ssize_t token(self, Py_ssize_t start) noexcept nogil
-    cdef Character* at(self, Py_ssize_t position) noexcept nogil
+    cdef inline Character* at(self, Py_ssize_t position) noexcept nogil
     cdef Py_ssize_t before(self, Py_ssize_t position, Py_ssize_t start) noexcept nogil
     cdef bint is_starter(self, Py_ssize_t start) noexcept nogil
     cdef Character* _decode(self, Py_ssize_t position) noexcept nogil
-    cdef Py_ssize_t _word(self, Py_ssize_t start, Py_ssize_t end, uint64_t key) noexcept nogil
+    cdef Py_ssize_t _word(self, Py_ssize_t start) noexcept nogil
     cdef Py_ssize_t _joined(self, Py_ssize_t start, Py_ssize_t end, uint64_t key) noexcept nogil
     cdef bint _joins(self, Py_ssize_t start, Py_ssize_t position, uint64_t key, bint after_digit) noexcept nogil
     cdef bint _is_code(self, Py_ssize_t start, Py_ssize_t hyphen) noexcept nogil

@@ -27,6 +27,7 @@ from cython.cimports.tagtui.corpora.tokenizer.types_kernel import (
     MAY_BEGIN_WORD,
     MAY_END,
     MAY_END_ENDING,
+    MAY_TAKE_DOT,
     NO_INITIAL,
     OPENER,
     PAUSE,
@@ -67,23 +68,10 @@ class Scanner:
 
     def token(self, start: cython.Py_ssize_t) -> cython.Py_ssize_t:
         """The end of the token at `start`, where a visible character stands."""
-        text: cython.p_const_uchar = self.text
-        end: cython.Py_ssize_t = start
-        key: uint64_t = 0
         self.split = WHOLE
         self.verdict = GOES_ON
         self.dotted = False
-        while cython.cast(uint8_t, (text[end] | 32) - ord("a")) < 26:
-            key = _extended(key, text[end] | 32)
-            end += 1
-        if end == start:
-            if not self.at(start).traits & WORDLY:
-                return self._symbol(start)
-        elif text[end] == ord(" ") and not self.table.filter[_extended(key, 0) >> 48] & MAY_BE_WORD:
-            if self.table.has_plain_endings:
-                self.split = self._ending(start, end)
-            return end
-        return self._word(start, end, key)
+        return self._word(start) if self.at(start).traits & WORDLY else self._symbol(start)
 
     def at(self, position: cython.Py_ssize_t) -> cython.pointer[Character]:
         byte: uint8_t = self.text[position]
@@ -126,12 +114,9 @@ class Scanner:
             return False
         return self._listed_at(start, STARTER)
 
-    def _word(
-        self, start: cython.Py_ssize_t, end: cython.Py_ssize_t, key: uint64_t
-    ) -> cython.Py_ssize_t:
-        """Finish a word or number that has been read up to `end`."""
-        end = self._joined(start, end, key)
-        key = self._key
+    def _word(self, start: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        end: cython.Py_ssize_t = self._joined(start, start, 0)
+        key: uint64_t = self._key
         following: cython.pointer[Character] = self.at(end)
         longer: cython.Py_ssize_t
         if not following.traits & SPACE:
@@ -181,7 +166,9 @@ class Scanner:
                     return end
                 self._key = key * character.scale + character.code
                 return position + character.size
-            elif not self._joins(start, position, key, after_digit):
+            elif self._joins(start, position, key, after_digit):
+                after_digit = False
+            else:
                 return end
             key = key * character.scale + character.code
             position += character.size
@@ -294,11 +281,12 @@ class Scanner:
         letters: cython.Py_ssize_t
         if self.at(start).traits & DIGIT:
             return self.table.ordinals and self._is_ordinal(start, dot)
-        if self.table.find(key, LEADING) >= 0:
+        listed: cython.bint = self.table.filter[_extended(key, 0) >> 48] & MAY_TAKE_DOT
+        if listed and self.table.find(key, LEADING) >= 0:
             pass
-        elif self.table.find(key, ABBREVIATION) >= 0:
+        elif listed and self.table.find(key, ABBREVIATION) >= 0:
             self.verdict = MAY_END
-        elif self.table.find(key, BEFORE_NUMBER) >= 0:
+        elif listed and self.table.find(key, BEFORE_NUMBER) >= 0:
             if not self.at(dot + 1 + (following.plain == ord(" "))).traits & DIGIT:
                 return False
         else:

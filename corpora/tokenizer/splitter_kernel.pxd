@@ -38,6 +38,7 @@ cdef class Splitter:
     cdef Py_ssize_t _counted
 
     cdef Py_ssize_t _read(self, bint final) except -1 nogil
+    cdef Py_ssize_t _read_plain(self, Py_ssize_t position) noexcept nogil
     cdef void _pass_space(self) noexcept nogil
     cdef int _pass_line_break(self) except -1 nogil
     cdef bint _starts_sentence(self, Py_ssize_t position, Character* first) noexcept nogil
@@ -46,7 +47,7 @@ cdef class Splitter:
     cdef int _add_multiword(self, Py_ssize_t start, Py_ssize_t end, int32_t split) except -1 nogil
     cdef Py_ssize_t _cut(self, Py_ssize_t start, Py_ssize_t end, int32_t width) noexcept nogil
     cdef int32_t _casing(self, Py_ssize_t start, Py_ssize_t end) noexcept nogil
-    cdef int _add_span(self, Py_ssize_t start, Py_ssize_t end) except -1 nogil
-    cdef int _add_word(self, const unsigned char* text, Py_ssize_t size) except -1 nogil
-    cdef int _spell(self, const unsigned char* text, Py_ssize_t size) except -1 nogil
+    cdef inline int _add_span(self, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+    cdef inline int _add_word(self, const unsigned char* text, Py_ssize_t size) except -1 nogil
+    cdef inline int _spell(self, const unsigned char* text, Py_ssize_t size) except -1 nogil
     cdef int64_t _offset_of(self, Py_ssize_t position) noexcept nogil

@@ -4,13 +4,17 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t
+from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t, uint64_t
 from cython.cimports.libc.stdlib import free, realloc
 from cython.cimports.libc.string import memcpy, memmove
 from cython.cimports.tagtui.corpora.tokenizer.characters_kernel import characters
 from cython.cimports.tagtui.corpora.tokenizer.scanner_kernel import Scanner
 from cython.cimports.tagtui.corpora.tokenizer.table_kernel import Table
 from cython.cimports.tagtui.corpora.tokenizer.types_kernel import (
+    AFTER_DIGIT,
+    AFTER_LETTER,
+    AFTER_SYMBOL,
+    AS_SYMBOL,
     CLOSER,
     DASH,
     ENDS,
@@ -18,7 +22,11 @@ from cython.cimports.tagtui.corpora.tokenizer.types_kernel import (
     HIDDEN,
     LETTER,
     LOWER,
+    MAY_BE_WORD,
+    MAY_BEGIN_WORD,
     MAY_END,
+    MAY_END_ENDING,
+    MAY_TAKE_DOT,
     PAUSE,
     QUOTE,
     SPACE,
@@ -119,6 +127,11 @@ class Splitter:
                     break
                 if starts:
                     self._end_sentence()
+            if self._verdict == GOES_ON or first.traits & LETTER:
+                end = self._read_plain(position)
+                if end > position:
+                    position = end
+                    continue
             end = self._scanner.token(position)
             if end - position > self._limit or (self._scanner.starved and not final):
                 # A token's end is known only from what follows, which must be bounded too.
@@ -129,6 +142,93 @@ class Splitter:
             if text[position] == ord(" "):
                 self._pass_space()
                 position += 1
+        return position
+
+    def _read_plain(self, position: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """Add tokens for as long as the table's filters show that no rule applies to them.
+
+        Most words, numbers and marks are such, and this loop is several times as fast as the
+        scanner. It stops short of the text's end, of a window's end and of growing an array.
+        """
+        text: cython.p_const_uchar = self._scanner.text
+        may: cython.p_const_uchar = self._table.filter
+        needs_care: cython.p_const_uchar = self._table.needs_care
+        tails: cython.p_const_uchar = self._table.tails
+        characters: cython.pointer[Character] = CHARACTERS
+        scale: uint64_t = characters[0].scale
+        spelling: cython.p_uchar = self._spelling
+        spelled: cython.Py_ssize_t = self._spelled
+        word: cython.pointer[Word] = self._words + self._count
+        room: cython.Py_ssize_t = min(self._word_room, self._ready + self._window_size)
+        last_word: cython.pointer[Word] = self._words + room
+        stop: cython.Py_ssize_t = min(self._scanner.size, position + self._spelling_room - spelled)
+        stop -= 34
+        opening: cython.int = self._opening
+        while position < stop and word < last_word:
+            end: cython.Py_ssize_t = position
+            key: uint64_t = 0
+            tail: uint64_t = 0
+            character: cython.pointer[Character]
+            while True:
+                byte: uint8_t = text[end]
+                if cython.cast(uint8_t, (byte | 32) - ord("a")) < 26:
+                    key = key * scale + (byte | 32)
+                    tail = tail << 5 | byte & 31
+                    end += 1
+                    continue
+                if byte & 0xE0 != 0xC0 or end >= stop:
+                    break
+                character = characters + ((byte & 31) << 6 | text[end + 1] & 63)
+                if not character.base:
+                    break
+                key = key * character.scale + character.code
+                tail = tail << 5 | character.base
+                end += 2
+            doubt: cython.int
+            if end > position:
+                doubt = needs_care[byte] & AFTER_LETTER
+                if byte == ord(".") and tail > 31 and 0 < text[end + 1] <= ord(" "):
+                    doubt = may[key * scale >> 48] & MAY_TAKE_DOT
+                doubt |= tails[tail & 0x7FFF]
+                if not opening:
+                    opening = self._scanner.at(position).traits & (LETTER | UPPER)
+            elif cython.cast(uint8_t, byte - ord("0")) < 10:
+                while cython.cast(uint8_t, byte - ord("0")) < 10:
+                    key = key * scale + byte
+                    end += 1
+                    byte = text[end]
+                doubt = needs_care[byte] & AFTER_DIGIT
+                doubt |= may[text[end - 1] * scale >> 48] & MAY_END_ENDING
+            else:
+                key = byte
+                end += 1
+                byte = text[end]
+                doubt = needs_care[key] & AS_SYMBOL | needs_care[byte] & AFTER_SYMBOL
+                doubt |= byte == key
+            doubt |= may[key * scale >> 48] & MAY_BE_WORD
+            doubt |= may[(key * scale + characters[byte].code) * scale >> 48] & MAY_BEGIN_WORD
+            if doubt or end - position > 32:
+                break
+            memcpy(spelling + spelled, text + position, 32)
+            word.start = spelled
+            word.size = end - position
+            word.token_size = word.parts = 0
+            word.space_after = byte == ord(" ")
+            if self._offsets:
+                word.offset = self._offset_of(position)
+                word.length = self._offset_of(end) - word.offset
+            spelled += end - position
+            position = end + (byte == ord(" "))
+            word += 1
+        if spelled > self._spelled:
+            self._count = word - self._words
+            self._spelled = spelled
+            self._opening = opening
+            self._verdict = GOES_ON
+            self._scanner.spaced = (word - 1).space_after
+            self._scanner.after_abbreviation = False
+            self._last_line = self.line
+            self._line_begun = True
         return position
 
     def _pass_space(self) -> cython.void:

@@ -1,13 +1,25 @@
 # mypy: disable-error-code="valid-type, index, attr-defined, misc, type-arg, name-defined"
 """A language's rules, laid out for the scanner. Nothing changes a table once it is built."""
 
+import unicodedata
+
 import cython
 import numpy as np
 from cython.cimports.libc.stdint import int32_t, uint64_t
 from cython.cimports.tagtui.corpora.keys_kernel import KeyIndex, mix
-from cython.cimports.tagtui.corpora.tokenizer.characters_kernel import extended, key_of
+from cython.cimports.tagtui.corpora.tokenizer.characters_kernel import (
+    base_of,
+    characters,
+    extended,
+    key_of,
+)
 from cython.cimports.tagtui.corpora.tokenizer.types_kernel import (
     ABBREVIATION,
+    AFTER_DIGIT,
+    AFTER_LETTER,
+    AFTER_SYMBOL,
+    ALNUM,
+    AS_SYMBOL,
     BEFORE_NUMBER,
     ENDING,
     HYPHEN_PREFIX,
@@ -16,8 +28,11 @@ from cython.cimports.tagtui.corpora.tokenizer.types_kernel import (
     MAY_BE_WORD,
     MAY_BEGIN_WORD,
     MAY_END_ENDING,
+    MAY_TAKE_DOT,
     NO_INITIAL,
+    SPACE,
     STARTER,
+    STOP,
     UNIT,
     UNLISTED,
     WHOLE,
@@ -28,8 +43,16 @@ from tagtui.corpora.arrays import bounds_of
 from tagtui.corpora.tokenizer.rules import Rules
 
 
+def _entry_key(key: uint64_t, heading: uint64_t) -> uint64_t:
+    # Keys of like strings differ in their low bits, so the heading must keep clear of those.
+    return mix(key, heading << 32)
+
+
 class Table:
     """Strings by heading and key, and the splits that words and endings name.
+
+    `filter` says from a key's top bits what the string may be, and `tails` says from a word's
+    last three letters whether it may have a listed ending.
 
     Split n has the parts `part_bounds[n]` to `part_bounds[n + 1]`. Either each has a width, and
     is cut off the token's end, or each has width 0 and three texts: lower, title and upper case.
@@ -42,6 +65,8 @@ class Table:
         self.separate_dot = rules.separate_dot
         for left, joiner, right in map(tuple, rules.joins):
             self.joins[ord(joiner)] |= 1 << 3 * "a9".index(left) + "a9 ".index(right)
+
+        self._mark_care()
 
         splits = {(True, ""): WHOLE}
         entries = {}
@@ -56,17 +81,19 @@ class Table:
             (HYPHEN_SUFFIX, rules.hyphen_suffixes),
         ):
             for string in strings:
-                entries[mix(key_of(string), heading)] = WHOLE
+                entries[_entry_key(key_of(string), heading)] = WHOLE
+                if heading in (ABBREVIATION, LEADING, BEFORE_NUMBER):
+                    self.filter[extended(key_of(string), 0) >> 48] |= MAY_TAKE_DOT
         for word, parts in rules.words.items():
             spelled = parts.replace(" ", "") == word
             split = (spelled, parts.partition(" ")[2] if spelled else parts)
-            entries[mix(key_of(word), WORD)] = splits.setdefault(split, len(splits))
+            entries[_entry_key(key_of(word), WORD)] = splits.setdefault(split, len(splits))
             self._mark_word(word)
         for ending, parts in rules.endings.items():
-            entries[mix(key_of(ending), ENDING)] = splits.setdefault((True, parts), len(splits))
+            entries[_entry_key(key_of(ending), ENDING)] = splits.setdefault(
+                (True, parts), len(splits)
+            )
             self._mark_ending(ending)
-            if parts and "'" not in ending:
-                self.has_plain_endings = True
         self._index = KeyIndex(np.array(list(entries), np.uint64))
         self._splits = np.array(list(entries.values()), np.int32)
         self._lay_out([(spelled, parts.split()) for spelled, parts in splits])
@@ -83,6 +110,23 @@ class Table:
         self.widths = np.array(widths, np.int32)
         self.text_bounds = bounds_of(np.array(list(map(len, texts)), np.int64)).astype(np.int32)
         self.texts = b"".join(texts)
+
+    def _mark_care(self) -> cython.void:
+        byte: cython.int
+        for byte in range(256):
+            care: cython.int = AFTER_LETTER | AFTER_DIGIT | AFTER_SYMBOL | AS_SYMBOL
+            traits: cython.int = characters()[byte].traits if 0 < byte < 128 else 0
+            if traits & SPACE:
+                care = AS_SYMBOL
+            elif traits & ALNUM:
+                care &= ~AFTER_SYMBOL
+            elif 0 < byte < 128:
+                care = AS_SYMBOL if traits & STOP or byte in b"'@#" else 0
+                if byte in b".'-:/@+_" or self.joins[byte] & 7:
+                    care |= AFTER_LETTER
+                if byte in b".'-:/@+_" or self.joins[byte] >> 3:
+                    care |= AFTER_DIGIT
+            self.needs_care[byte] = care
 
     def _mark_word(self, word: str) -> cython.void:
         key: uint64_t = 0
@@ -103,8 +147,16 @@ class Table:
             key += scale * cython.cast(uint64_t, point)
             scale = extended(scale, 0)
             self.filter[extended(key, 0) >> 48] |= MAY_END_ENDING
+        letters = [c for c in ending if not unicodedata.category(c).startswith("M")]
+        if "".join(letters).isalpha():
+            tail: cython.int = 0
+            for letter in letters[len(letters) - min(len(letters), 3) :]:
+                tail = tail << 5 | base_of(letter)
+            while tail < 0x8000:
+                self.tails[tail] = True
+                tail += 1 << 5 * min(len(letters), 3)
 
     def find(self, key: uint64_t, heading: cython.int) -> int32_t:
         """The number of the string's split, or UNLISTED."""
-        entry: int32_t = self._index.lookup(mix(key, heading))
+        entry: int32_t = self._index.lookup(_entry_key(key, heading))
         return UNLISTED if entry < 0 else self._splits[entry]

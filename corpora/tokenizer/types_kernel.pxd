@@ -39,6 +39,14 @@ cdef enum:
     MAY_BE_WORD = 1
     MAY_BEGIN_WORD = 2
     MAY_END_ENDING = 4
+    MAY_TAKE_DOT = 8
+
+# Where an ASCII character needs the scanner: bits of the table's `needs_care`.
+cdef enum:
+    AFTER_LETTER = 1
+    AFTER_DIGIT = 2
+    AFTER_SYMBOL = 4
+    AS_SYMBOL = 8
 
 # What a token says about the end of its sentence.
 cdef enum:
@@ -60,6 +68,7 @@ cdef struct Character:
     uint16_t traits
     uint8_t width  # code points when folded
     uint8_t size  # bytes
+    uint8_t base  # five bits of a letter without its accents; 0 for anything else
 
 cdef struct Word:
     int64_t start  # in the store's text

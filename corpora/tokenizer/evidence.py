@@ -1,0 +1,83 @@
+"""What a corpus shows about its tokenization, as arrays over folded word types."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from unicodedata import category
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Flags, Offsets, ranges
+from tagtui.corpora.block import Block
+from tagtui.corpora.tokenizer.folding import fold_all
+
+# Running text has no space after at least this share of its words.
+LEAST_GLUED = 0.01
+PUNCTUATION = re.compile(r"[^\w\u0300-\u036f]|_")
+
+
+class Evidence:
+    """The corpus's words as `ids` into `types`. Gap i lies between word i and word i + 1."""
+
+    def __init__(self, corpus: Block) -> None:
+        self.corpus = corpus
+        self.forms = corpus.words.labels()
+        self.spellings = self.forms.names.tolist()
+        self.number: dict[str, int] = {}
+        number = self.number
+        folded = [number.setdefault(word, len(number)) for word in fold_all(self.spellings)]
+        self.types = list(number)
+        self.ids: Offsets = np.array(folded, np.int64)[self.forms.ids]
+        self.counts = self.count(slice(None))
+
+        self.last = np.zeros(len(corpus), np.bool_)
+        self.last[corpus.sentence_ends[corpus.sentence_ends > 0] - 1] = True
+        self.last[-1] = True
+        self.first = np.roll(self.last, 1)
+
+        # The gaps inside multiword tokens, and the gaps between tokens that hold no space.
+        self.inner = np.zeros(len(corpus), np.bool_)
+        if corpus.multiwords:
+            self.inner[ranges(corpus.multiwords.firsts, corpus.multiwords.ends - 1)] = True
+        self.glued = np.zeros(len(corpus), np.bool_)
+        if corpus.space_after is not None:
+            self.glued = ~corpus.space_after & ~self.inner & ~self.last
+        self.has_spacing = bool(self.glued.mean() >= LEAST_GLUED)
+
+        self.punctuated = [
+            word for word in self.types if not word.isalnum() and PUNCTUATION.search(word)
+        ]
+        # For each word, "a" or "9" if a letter or digit is at its edge, else "".
+        self.head = self._edges([word[:1] for word in self.types])
+        self.tail = self._edges([word[-1:] for word in self.types])
+
+    def _edges(self, characters: list[str]) -> Array:
+        kinds = {character: kind_of(character) for character in set(characters)}
+        return np.array(list(map(kinds.__getitem__, characters)), "U1")[self.ids]
+
+    def count(self, words: Array | slice) -> Offsets:
+        """How often each type is among these words."""
+        return np.bincount(self.ids[words], minlength=len(self.types))
+
+    def frequency(self, word: str) -> int:
+        return int(self.counts[self.number[word]]) if word in self.number else 0
+
+    def is_word(self, word: str) -> Flags:
+        return np.equal(self.ids, self.number.get(word, -1))
+
+    def spelled(self, test: Callable[[str], bool]) -> Flags:
+        """For each word, whether it passes the test as the corpus spells it."""
+        return np.fromiter(map(test, self.spellings), np.bool_)[self.forms.ids]
+
+    def runs(self, starts: Offsets, size: int) -> Counter[tuple[str, ...]]:
+        """How often each run of `size` words stands at these places."""
+        rows = self.ids[starts[:, None] + np.arange(size)].tolist()
+        counted = Counter(map(tuple, rows))
+        return Counter({tuple(self.types[i] for i in row): n for row, n in counted.items()})
+
+
+def kind_of(character: str) -> str:
+    """The character as a join pattern writes it: "a", "9", or "" for anything else."""
+    if character.isdigit():
+        return "9"
+    return "a" if character.isalpha() or (character and category(character)[0] == "M") else ""
