@@ -101,9 +101,7 @@ class Guesser:
         by_tag, tag_odds = self._by_tag.likeliest(tags, lower)
         by_class, class_odds = self._by_class.likeliest(classes, lower)
         offered, odds = np.hstack((by_tag, by_class)), np.hstack((tag_odds, class_odds // 2))
-        edits, known = self._edits.choose(
-            lower, candidates, odds, classes, self._known, KNOWN_BONUS
-        )
+        edits, known = self._edits.choose(lower, offered, odds, classes, self._known, KNOWN_BONUS)
         shape = shapes(words, lower)
         casings = self._casings[tags, shape]
         # A known lemma keeps its casing, unless that makes a name of a word in lower case.
