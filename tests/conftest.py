@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from typer.testing import CliRunner
+
+from tagtui.cli.app import application
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -26,3 +29,14 @@ def corpus_file():
 @pytest.fixture(autouse=True)
 def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("TAGTUI_HOME", str(tmp_path / "tagtui-home"))
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Run a command in this process: `cli("tag", "-c", "upos", input="Hi.")`."""
+
+    def run(command, *arguments, input=None):
+        arguments = [command, *map(str, arguments)]
+        return CliRunner().invoke(application([command]), arguments, input, catch_exceptions=False)
+
+    return run
