@@ -1,10 +1,11 @@
 """Options that several commands share."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 import typer
 
-DEFAULT_MODEL = "en"
+from tagtui.corpora.formats import Reading
 
 Models = Annotated[
     list[str] | None,
@@ -13,7 +14,7 @@ Models = Annotated[
         "-m",
         metavar="MODEL",
         help="A bundled language (en), one with its engine (en:tnt) or a file; repeatable.",
-        show_default=DEFAULT_MODEL,
+        show_default="en",
     ),
 ]
 Engines = Annotated[
@@ -106,9 +107,25 @@ def listed(*values: str | None) -> list[str]:
     return [item.strip() for value in values if value for item in value.split(",")]
 
 
-def model_choices(
-    models: list[str] | None, engines: list[str] | None
-) -> list[tuple[str, str | None]]:
-    """The arguments of `load_model` for each model with each engine."""
-    named: list[str | None] = [*listed(*engines or ())]
-    return [(model, engine) for model in models or [DEFAULT_MODEL] for engine in named or [None]]
+@dataclass(frozen=True)
+class ReadingOptions:
+    """How to read text that is to be tagged. A group, for `groups.grouped`."""
+
+    from_: InputFormat = None
+    in_columns: InColumns = None
+    separator: Separator = "/"
+    field: JsonField = "text"
+    into: JsonInto = "tagged"
+    encoding: Encoding = "utf-8"
+    errors: Errors = "strict"
+
+    def reading(self) -> Reading:
+        return Reading(
+            self.from_,
+            self.encoding,
+            self.errors,
+            in_columns=listed(self.in_columns),
+            separator=self.separator,
+            field=self.field,
+            into=self.into,
+        )

@@ -1,0 +1,24 @@
+"""How to make a tagger, in a form that can be sent to a worker process."""
+
+from dataclasses import dataclass
+
+from tagtui.engines.model import Model
+from tagtui.engines.tagger import Tagger
+from tagtui.models import load_model
+
+DEFAULT_MODEL = "en"
+
+
+@dataclass(frozen=True, slots=True)
+class TaggerSpec:
+    """A model by name (`en`, `en:tnt` or a file), and what the user adds to it."""
+
+    model: str = DEFAULT_MODEL
+    engine: str | None = None
+
+    def open(self) -> Tagger:
+        return self.around(load_model(self.model, self.engine))
+
+    def around(self, model: Model) -> Tagger:
+        """A tagger with the same additions, for a model that is already loaded."""
+        return Tagger(model)
