@@ -99,6 +99,16 @@ Separator = Annotated[
         "--separator", metavar="CHAR", help="What joins word and tag in the slash format."
     ),
 ]
+Jobs = Annotated[
+    int,
+    typer.Option("--jobs", "-j", min=0, metavar="N", help="Worker processes; 0 is one a core."),
+]
+Cluster = Annotated[
+    str | None,
+    typer.Option(
+        "--cluster", metavar="ADDRESS", help="Run on this Dask scheduler, as in tcp://host:8786."
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 
 

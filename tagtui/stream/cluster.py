@@ -1,0 +1,67 @@
+"""Workers on a Dask cluster. Dask gives the items of a worker that dies to the others."""
+
+import pickle
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import Any
+from uuid import uuid4
+
+from tagtui.errors import TagtuiError
+from tagtui.stream.pool import Pool
+
+PATIENCE_SECONDS = 10
+
+_unpacked = threading.local()
+
+
+@contextmanager
+def cluster_workers(shared: object, address: str) -> Iterator[Pool]:
+    try:
+        import distributed
+    except ImportError:
+        raise TagtuiError(
+            "--cluster needs Dask. Install it: pip install 'tagtui[cluster]'"
+        ) from None
+    try:
+        client = distributed.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise TagtuiError(
+            f"{address}: no Dask scheduler answers ({error}). "
+            "Give the address that `dask scheduler` printed, such as tcp://host:8786."
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+        except TimeoutError:
+            raise TagtuiError(
+                f"{address}: the cluster has no workers. Start some: dask worker {address}"
+            ) from None
+        job = uuid4().hex
+        packed = client.scatter(pickle.dumps(shared), broadcast=True, hash=False)
+
+        def submit(work: Callable[[Any, Any], Any], item: object) -> Callable[[], Any]:
+            # Pickled here, since Dask would look inside tuples and lists for tasks of its own.
+            future = client.submit(_call, job, packed, pickle.dumps((work, item)), pure=False)
+
+            def result() -> Any:
+                try:
+                    return future.result()
+                except (CancelledError, distributed.KilledWorker):
+                    raise TagtuiError(
+                        f"{address}: the cluster lost its workers or its scheduler, so the job "
+                        "is not complete. See their logs, and run it again."
+                    ) from None
+
+            return result
+
+        yield Pool(submit, sum(client.nthreads().values()))
+
+
+def _call(job: str, packed: bytes, task: bytes) -> Any:
+    # A Dask worker has several threads, and shared data such as a tagger is for one.
+    if getattr(_unpacked, "job", None) != job:
+        _unpacked.shared, _unpacked.job = pickle.loads(packed), job
+    work, item = pickle.loads(task)
+    return work(_unpacked.shared, item)
