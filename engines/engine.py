@@ -1,7 +1,7 @@
 """What an engine is given, and what it must do. Its own code is its learning and its scoring."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
@@ -108,3 +108,12 @@ class Engine(ABC):
     @abstractmethod
     def explain(self, text: Text, token: int) -> list[str]:
         """Why a token got its tag, in a few short lines."""
+
+    def margins(self, chosen: int, scores: Mapping[int, Array], parts: Sequence[str]) -> list[str]:
+        """For `explain`: the chosen tag's lead over its closest rivals, in each part of a score."""
+        rivals = sorted(scores.keys() - {chosen}, key=lambda tag: -scores[tag].sum())
+        return [
+            f"over {self.tagset.name(rival)}: "
+            + ", ".join(map("{} {:+.1f}".format, parts, scores[chosen] - scores[rival]))
+            for rival in rivals[:2]
+        ] or ["the only tag proposed"]

@@ -26,6 +26,10 @@ class Distributions:
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
+    def row(self, row: int) -> dict[int, float]:
+        span = slice(self.bounds[row], self.bounds[row + 1])
+        return dict(zip(self.tags[span].tolist(), self.probabilities[span].tolist(), strict=True))
+
     def entries(self, rows: Array) -> tuple[Offsets, Offsets]:
         """The bounds that these rows would have alone, and where their entries now stand."""
         starts, ends = self.bounds[rows], self.bounds[rows + 1]

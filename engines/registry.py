@@ -8,6 +8,8 @@ from tagtui.errors import UsageError
 DEFAULT_ENGINE = "crf"
 BUILT_IN = {
     "crf": "tagtui.engines.crf:Crf",
+    "mle": "tagtui.engines.mle:Mle",
+    "tnt": "tagtui.engines.tnt:Tnt",
 }
 ENTRY_POINTS = "tagtui.engines"
 

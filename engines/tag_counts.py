@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagtui.corpora.arrays import Array, Ids, Keys, Offsets, bounds_of
+from tagtui.corpora.arrays import Array, Ids, Keys, Offsets, bounds_of, ranges
 from tagtui.corpora.keys_kernel import KeyIndex
 from tagtui.engines.model_file import Arrays, narrowed
+from tagtui.engines.proposals import Distributions
 
 
 @dataclass(slots=True, eq=False)
@@ -53,6 +54,14 @@ class TagCounts:
             "tags": narrowed(self.tags),
             "counts": narrowed(self.counts),
         }
+
+    def shares(self, rows: Array, most: int) -> Distributions:
+        """The commonest tags of these rows, each with its share of the row's total."""
+        starts = self.bounds[rows]
+        sizes = np.minimum(self.bounds[rows + 1] - starts, most)
+        kept = ranges(starts, starts + sizes)
+        shares = self.counts[kept] / np.repeat(self.totals[rows], sizes)
+        return Distributions(bounds_of(sizes), self.tags[kept], shares.astype(np.float32))
 
     def __len__(self) -> int:
         return len(self.totals)

@@ -94,13 +94,8 @@ class Crf(Engine):
             parts["previous tag"] = self._transitions[path[token - 1], tags]
         if token + 1 < len(path):
             parts["next tag"] = self._transitions[tags, path[token + 1]]
-        chosen = int(np.argmax(tags == path[token]))
-        rivals = [i for i in np.argsort(-np.sum([*parts.values()], axis=0)) if i != chosen]
-        return [
-            f"over {self.tagset.name(tags[rival])}: "
-            + ", ".join(f"{name} {part[chosen] - part[rival]:+.1f}" for name, part in parts.items())
-            for rival in rivals[:2]
-        ] or ["the only tag proposed"]
+        scores = dict(zip(tags.tolist(), np.column_stack([*parts.values()]), strict=True))
+        return self.margins(int(path[token]), scores, list(parts))
 
     @cached_property
     def _factors(self) -> Floats:

@@ -40,3 +40,16 @@ def invented_corpus(sentences, seed):
 @pytest.fixture(scope="session")
 def invented():
     return invented_corpus
+
+
+@pytest.fixture(scope="session")
+def tagged():
+    """A corpus from sentences such as `the/D cat/N`."""
+
+    def read(*sentences):
+        rows = [[pair.split("/") for pair in sentence.split()] for sentence in sentences]
+        corpus = Block.of([[word for word, _ in row] for row in rows])
+        corpus.given["xpos"] = Strings.of(tag for row in rows for _, tag in row)
+        return corpus
+
+    return read
