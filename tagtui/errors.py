@@ -15,3 +15,15 @@ class ModelError(TagtuiError):
 
 class UsageError(TagtuiError):
     """Options are wrong or contradict each other; the command line exits with status 2."""
+
+
+def describe(error: Exception) -> str:
+    message = str(error)
+    if isinstance(error, OSError) and error.strerror:
+        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return printable(message)
+
+
+def printable(text: str) -> str:
+    """Text that is safe to show: quoted input cannot steer the terminal."""
+    return "".join(c if c.isprintable() or c in "\n\u200c" else repr(c)[1:-1] for c in text)

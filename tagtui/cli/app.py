@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from tagtui.cli import COMMANDS
-from tagtui.errors import TagtuiError, UsageError
+from tagtui.errors import TagtuiError, UsageError, describe
 
 CLOSED_PIPE = 141
 ROOT_OPTIONS = ("-h", "--help", "--version", "--install-completion", "--show-completion")
@@ -81,18 +81,6 @@ class Reporting(TyperGroup):
         except (TagtuiError, OSError) as error:
             print(f"tagtui: {describe(error)}", file=sys.stderr)
             _leave(2 if isinstance(error, UsageError) else 1)
-
-
-def describe(error: Exception) -> str:
-    message = str(error)
-    if isinstance(error, OSError) and error.strerror:
-        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return printable(message)
-
-
-def printable(text: str) -> str:
-    """Text that is safe to show: quoted input cannot steer the terminal."""
-    return "".join(c if c.isprintable() or c in "\n\u200c" else repr(c)[1:-1] for c in text)
 
 
 def _leave(status: int) -> NoReturn:

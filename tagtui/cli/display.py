@@ -9,7 +9,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from tagtui.cli.app import printable
+from tagtui.errors import printable
 
 messages = Console(stderr=True, highlight=False, soft_wrap=True)
 
