@@ -10,6 +10,7 @@ COMMANDS: dict[str, str] = {
     "train": "tagtui.cli.train",
     "eval": "tagtui.cli.eval",
     "models": "tagtui.cli.models",
+    "engines": "tagtui.cli.engines",
     "explain": "tagtui.cli.explain",
 }
 

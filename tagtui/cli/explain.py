@@ -1,4 +1,4 @@
-"""`tagtui explain`: what a tag means."""
+"""`tagtui explain`: what a tag means, or why a word got it."""
 
 import json
 from dataclasses import asdict
@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
+from tagtui.cli.groups import grouped
 from tagtui.cli.options import Json
+from tagtui.cli.tagging import TaggingOptions
 from tagtui.corpora.glossary import Meaning, describe, glossaries, similar_tags
 from tagtui.errors import InputError, UsageError
 
@@ -19,11 +21,20 @@ app = typer.Typer(
 
 
 @app.callback()
+@grouped
 def explain(
     tags: Annotated[
         list[str],
-        typer.Argument(metavar="TAG", help="Such as NNS, ADP, Case=Gen, subst:pl:gen:f, nkeþ."),
+        typer.Argument(
+            metavar="TAG",
+            help="Such as NNS, ADP, Case=Gen, subst:pl:gen:f, nkeþ; with --why, a sentence.",
+        ),
     ],
+    *,
+    why: Annotated[
+        bool, typer.Option("--why", help="Tag a sentence, and give the reasons for each tag.")
+    ] = False,
+    tagging: TaggingOptions,
     language: Annotated[
         str | None,
         typer.Option(
@@ -32,7 +43,15 @@ def explain(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Say in words what a tag means."""
+    """Say in words what a tag means, or why a model chose it.
+
+    Example: tagtui explain --why "Time flies like an arrow." -e tnt
+    """
+    if why:
+        from tagtui.cli.reasons import print_reasons
+
+        print_reasons(" ".join(tags), [spec.open() for spec in tagging.specs()], as_json)
+        return
     language = language and language.lower()
     meanings = [meaning for tag in tags for meaning in _meanings(tag, language)]
     if as_json:
@@ -46,6 +65,8 @@ def _meanings(tag: str, language: str | None) -> list[Meaning]:
         return meanings
     if tag.startswith("--"):
         raise UsageError(f"No such option: {tag}. See tagtui explain --help.")
+    if " " in tag:
+        raise UsageError(f"{tag!r} is not a tag. To have a sentence explained, add --why.")
     searched = ", ".join(glossary.name for glossary in glossaries(language))
     if elsewhere := describe(tag):
         remedy = f"It is in {elsewhere[0].tagset}: use --lang {elsewhere[0].language}."

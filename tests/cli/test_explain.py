@@ -43,3 +43,27 @@ def test_an_unknown_tag_gets_a_remedy(arguments, status, remedy):
     result = explain(*arguments)
     assert (result.exit_code, result.stdout) == (status, "")
     assert remedy in result.stderr
+
+
+def test_why_gives_each_word_its_tag_and_reasons():
+    result = explain("--why", "We can fish.")
+    assert "can  MD" in result.stdout
+    assert "\n    over NN" in result.stdout
+    [report] = json.loads(explain("--why", "I", "blorfed", "--json").stdout)
+    _, unknown = report["tokens"]
+    assert (unknown["token"], unknown["tag"], unknown["source"]) == ("blorfed", "VBD", "guesser")
+    assert unknown["reasons"][0].startswith("over ")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "remedy"),
+    [
+        (["Time flies."], 2, "add --why"),
+        (["--why", " "], 1, "no words"),
+        (["--why", "caf\udce9"], 1, "not UTF-8"),
+    ],
+)
+def test_why_refuses_what_it_cannot_explain(arguments, status, remedy):
+    result = explain(*arguments)
+    assert result.exit_code == status
+    assert remedy in result.stderr
