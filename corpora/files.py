@@ -3,10 +3,13 @@
 import codecs
 import os
 import select
+import stat
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+import zlib
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from importlib import import_module
+from io import BytesIO, UnsupportedOperation
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -31,17 +34,29 @@ def suffix_of(path: Path | str) -> str:
     return Path(path.stem).suffix if path.suffix in COMPRESSORS else path.suffix
 
 
-def chunks_of(path: Path | str) -> Iterator[bytes]:
+def chunks_of(
+    path: Path | str, progress: Callable[[int], None] | None = None
+) -> Generator[bytes, None, None]:
     """The bytes of a file, or of standard input for `-`, as soon as they can be had."""
-    compressor = COMPRESSORS.get(Path(path).suffix.lower())
-    if str(path) == "-":
-        yield from _available(sys.stdin.fileno())
+    name = str(path)
+    compressor = COMPRESSORS.get(name[name.rfind(".") :].lower())
+    with nullcontext(sys.stdin.buffer) if name == "-" else Path(path).open("rb") as file:
+        position = 0
+        for chunk in _unpacked(file, compressor) if compressor else _available(file):
+            if progress:
+                size = file.tell() - position if compressor else len(chunk)
+                position += size
+                progress(size)
+            yield chunk
+
+
+def _available(file: BinaryIO) -> Iterator[bytes]:
+    try:
+        descriptor = file.fileno()
+    except UnsupportedOperation:
+        # A program that runs ours in its own process may put a buffer in place of stdin.
+        yield from iter(lambda: file.read(CHUNK), b"")
         return
-    with Path(path).open("rb") as file:
-        yield from _unpacked(file, compressor) if compressor else _available(file.fileno())
-
-
-def _available(descriptor: int) -> Iterator[bytes]:
     if sys.platform == "linux":
         import fcntl
 
@@ -61,7 +76,6 @@ def _available(descriptor: int) -> Iterator[bytes]:
 
 def _unpacked(file: BinaryIO, compressor: str) -> Iterator[bytes]:
     import lzma
-    import zlib
 
     try:
         with import_module(compressor).open(file) as unpacked:
@@ -121,29 +135,59 @@ def decoded(
 
 
 @contextmanager
-def replacing(path: Path | str) -> Iterator[BinaryIO]:
+def replacing(path: Path | str, compress: bool = True) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole; compressed by its suffix."""
-    path = Path(path)
-    if path.exists() and not path.is_file():
+    path = target = Path(path)
+    mode = None
+    with suppress(FileNotFoundError):
+        mode = path.stat().st_mode
+    if mode is not None and not stat.S_ISREG(mode):
         # A device or a pipe must not be replaced.
         with path.open("wb") as file:
             yield file
         return
-    target = path.resolve()
-    partial = target.with_name(f".tagtui-{os.urandom(6).hex()}.part")
+    if path.is_symlink():
+        target = path.resolve()
+    partial = target.with_name(f"{_partial_name(target.name)}{os.urandom(4).hex()}.part")
+    suffix = path.suffix.lower() if compress else ""
     try:
-        with partial.open("xb") as file, _packing(file, path.suffix.lower()) as packing:
-            if target.exists():
-                partial.chmod(target.stat().st_mode)
+        with partial.open("xb") as file, _packing(file, suffix) as packing:
+            if mode is not None:
+                partial.chmod(mode)
             yield packing
         partial.replace(target)
-    except OSError as error:
-        if error.filename in (None, str(partial)):
-            error.filename = str(path)
-        raise
-    finally:
+    except BaseException as error:
         with suppress(OSError):
             partial.unlink()
+        if isinstance(error, OSError) and error.filename in (None, str(partial)):
+            error.filename = str(path)
+        raise
+
+
+def _partial_name(name: str) -> str:
+    return f".tagtui-{zlib.crc32(os.fsencode(name)):08x}-"
+
+
+def remove_partial(paths: Iterable[str]) -> None:
+    """Remove what a process that was killed in `replacing` left beside these files."""
+    by_folder: dict[str, set[str]] = {}
+    for folder, name in map(os.path.split, paths):
+        by_folder.setdefault(folder, set()).add(_partial_name(name))
+    for folder, beginnings in by_folder.items():
+        with suppress(OSError):
+            for left in Path(folder).glob(".tagtui-*.part"):
+                if left.name[: left.name.rfind("-") + 1] in beginnings:
+                    left.unlink()
+
+
+def compressed(data: bytes, suffix: str) -> bytes:
+    """A piece of a file with this suffix. Pieces that are compressed apart may be joined."""
+    if suffix not in COMPRESSORS:
+        return data
+    packed = BytesIO()
+    with _packing(packed, suffix) as file:
+        file.write(data)
+    return packed.getvalue()
 
 
 def _packing(file: BinaryIO, suffix: str) -> Any:

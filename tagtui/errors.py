@@ -13,6 +13,10 @@ class ModelError(TagtuiError):
     """A model is missing or damaged, or lacks what was asked of it."""
 
 
+class WorkerError(TagtuiError):
+    """A worker process or a cluster was lost, so the job is not complete."""
+
+
 class UsageError(TagtuiError):
     """Options are wrong or contradict each other; the command line exits with status 2."""
 

@@ -42,15 +42,14 @@ def read_corpus(
     if not blocks:
         raise InputError(f"{names}: the corpus is empty. Give a file of tagged sentences.")
     _name_tags([block for block in blocks if "tag" in block.given])
-    filled = [_filled_layers(part) for part in parts if part]
-    shared = [layer for layer in LAYERS if all(layer in layers for layers in filled)]
-    if any(filled) and not shared:
+    by_file = [filled(part) for part in parts if part]
+    shared = [layer for layer in LAYERS if all(layer in layers for layers in by_file)]
+    if any(by_file) and not shared:
         raise InputError(
             f"{names}: these files have no layer in common. Give files that are tagged alike."
         )
     for block in blocks:
-        given = {layer: block.given.get(layer) or _blank(len(block)) for layer in shared}
-        block.given = {layer: _never_empty(column.strings()) for layer, column in given.items()}
+        block.given = {layer: never_empty(block, layer) for layer in shared}
     corpus = Block.concatenate(blocks)
     corpus.sentence_ends = distinct_ends(corpus.sentence_ends)
     return corpus
@@ -64,19 +63,22 @@ def _name_tags(blocks: list[Block]) -> None:
         block.given.setdefault("upos" if universal else "xpos", column)
 
 
-def _filled_layers(blocks: list[Block]) -> set[str]:
-    filled = set()
+def filled(blocks: list[Block]) -> set[str]:
+    """The layers in which some word has a value."""
+    found = set()
     for block in blocks:
         for layer, column in block.given.items():
-            if layer not in filled and not among(column.strings(), ("_", "")).all():
-                filled.add(layer)
-    return filled
+            if layer not in found and not among(column.strings(), ("_", "")).all():
+                found.add(layer)
+    return found
 
 
 def _blank(count: int) -> Strings:
     return Strings(b"_", np.zeros(count, np.int64), np.ones(count, np.int64))
 
 
-def _never_empty(column: Strings) -> Strings:
+def never_empty(block: Block, layer: str) -> Strings:
+    """A given layer, with `_` where it has no value."""
+    column = (block.given.get(layer) or _blank(len(block))).strings()
     empty = np.flatnonzero(column.starts == column.ends)
     return patched(column, empty, _blank(len(empty)))

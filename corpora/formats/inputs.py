@@ -10,7 +10,7 @@ from tagtui.corpora import files
 from tagtui.corpora.block import Block
 from tagtui.corpora.formats.reading import LAYERS, Reading
 from tagtui.corpora.strings import Labels, Strings
-from tagtui.errors import InputError, UsageError
+from tagtui.errors import InputError, UsageError, printable
 
 INPUT_FORMATS = ("text", "lines", "tokens", "columns", "vrt", "xml", "conllu", "slash", "jsonl")
 GOLD_FORMATS = ("columns", "vrt", "conllu", "slash", "jsonl")
@@ -39,16 +39,19 @@ def input_format(path: Path | str, reading: Reading) -> str:
 
 def read_blocks(paths: Sequence[Path | str], reading: Reading) -> Iterator[Block]:
     """The blocks of these files, one file after another; `-` is standard input."""
-    _check(reading)
+    check_reading(reading)
     return numbered(block for path in paths for block in _file_blocks(path, reading))
 
 
 def _file_blocks(path: Path | str, reading: Reading) -> Iterator[Block]:
     name = files.name_of(path)
     module = import_module(f"tagtui.corpora.formats.{input_format(path, reading)}")
-    chunks = files.decoded(files.chunks_of(path), name, reading.encoding, reading.errors)
+    stored = files.chunks_of(
+        Path(reading.folder, path) if reading.folder else path, reading.progress
+    )
+    chunks = files.decoded(stored, name, reading.encoding, reading.errors)
     # A file's name may hold a tab, or bytes that are not text.
-    names = Strings.of(["".join(c if c.isprintable() else repr(c)[1:-1] for c in name)])
+    names = Strings.of([printable(name).replace("\n", "\\n")])
     for block in module.read(chunks, name, reading):
         block.files = Labels(names, np.zeros(len(block), np.int32))
         yield block
@@ -72,7 +75,8 @@ def numbered(blocks: Iterable[Block]) -> Iterator[Block]:
         raise
 
 
-def _check(reading: Reading) -> None:
+def check_reading(reading: Reading) -> None:
+    input_format("-", reading)
     files.check_decoding(reading.encoding, reading.errors)
     if not reading.separator or any(c.isspace() for c in reading.separator):
         raise UsageError("--separator must be a visible character, such as / or _.")

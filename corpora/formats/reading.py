@@ -39,6 +39,10 @@ class Reading:
     field: str = "text"
     into: str = "tagged"
     tokenizer: "Tokenizer | None" = None
+    # What relative paths are below, if not the current folder.
+    folder: str = ""
+    # Told of the bytes of a file, as it is stored, as they are read.
+    progress: Callable[[int], None] | None = None
 
 
 class BadLine(Exception):

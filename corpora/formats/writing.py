@@ -14,6 +14,7 @@ from tagtui.corpora.strings import Column, Labels, Strings
 from tagtui.errors import UsageError
 
 OUTPUT_FORMATS = ("columns", "vrt", "conllu", "slash", "jsonl")
+OUTPUT_SUFFIXES = {name: f".{name}" for name in OUTPUT_FORMATS} | {"columns": ".tsv"}
 # What the input says about each word; the other columns come from a model.
 INPUT_COLUMNS = ("token", "start", "end", "file", "sent")
 PROBABILITY_PLACES = 4

@@ -7,6 +7,7 @@ import sys
 # commands, as a `typer.Typer` called `app`. Only the chosen one is imported.
 COMMANDS: dict[str, str] = {
     "tag": "tagtui.cli.tag",
+    "convert": "tagtui.cli.convert",
     "train": "tagtui.cli.train",
     "eval": "tagtui.cli.eval",
     "models": "tagtui.cli.models",

@@ -27,6 +27,7 @@ def progress_bar() -> Progress:
         TimeRemainingColumn(),
         console=messages,
         transient=True,
+        redirect_stdout=False,
         disable=not messages.is_terminal,
     )
 

@@ -24,7 +24,7 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _flattened(target: Any) -> dict[str, inspect.Parameter]:
-    found = {}
+    found: dict[str, inspect.Parameter] = {}
     for name, parameter in inspect.signature(target).parameters.items():
         if is_dataclass(parameter.annotation):
             found |= _flattened(parameter.annotation)

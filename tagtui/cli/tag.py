@@ -1,7 +1,13 @@
 """`tagtui tag`: stream tagged text to standard output."""
 
+import os
 import re
+import stat
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -9,11 +15,16 @@ import typer
 from tagtui.cli import options
 from tagtui.cli.groups import grouped
 from tagtui.cli.tagging import TaggingOptions
-from tagtui.corpora.formats import Writing
-from tagtui.stream.pipeline import Pipeline, default_output
+from tagtui.corpora.files import CHUNK
+from tagtui.corpora.formats import read_blocks
+from tagtui.stream.job import BUNDLE_BLOCKS, Job, rendered
+from tagtui.stream.pipeline import default_output
+from tagtui.stream.workers import start_workers
 
 # Control characters but tab and line feed, in UTF-8.
 CONTROL = rb"[\0-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]"
+# Input of this many bytes gets a progress bar.
+LARGE = 4 << 20
 
 
 @grouped
@@ -28,6 +39,7 @@ def tag(
     to: options.OutputFormat = None,
     columns: options.Columns = None,
     top: options.Top = 1,
+    jobs: options.Jobs = 1,
 ) -> None:
     """Tag text from files or standard input.
 
@@ -35,10 +47,35 @@ def tag(
     """
     paths = files or ["-"]
     reading = source.reading()
-    writing = Writing(to or default_output(paths, reading), source.separator)
-    taggers = [spec.open() for spec in tagging.specs()]
-    pipeline = Pipeline(taggers, reading, writing, options.listed(columns), top)
+    format = to or default_output(paths, reading)
+    job = Job(tagging.specs(), reading, options.listed(columns), top)
+    reading = job.pipeline(format).reading
+    size = _stored_size(paths)
     out, on_terminal = sys.stdout.buffer, sys.stdout.isatty()
-    for piece in pipeline.run(paths):
-        out.write(re.sub(CONTROL, "\ufffd".encode(), piece) if on_terminal else piece)
-        out.flush()
+    tasks = None if size is None else size // CHUNK + len(paths) // BUNDLE_BLOCKS
+    with start_workers(job, jobs, tasks=tasks) as workers, _progress(size) as progress:
+        blocks = read_blocks(paths, replace(reading, progress=progress))
+        for piece in rendered(workers, blocks, format, live=size is None):
+            out.write(re.sub(CONTROL, "\ufffd".encode(), piece) if on_terminal else piece)
+            out.flush()
+
+
+def _stored_size(paths: list[str]) -> int | None:
+    """The bytes in these inputs; None unless they are all plain files."""
+    try:
+        found = [os.stat(sys.stdin.fileno() if path == "-" else path) for path in paths]  # noqa: PTH116
+    except OSError:
+        return None
+    plain = all(stat.S_ISREG(status.st_mode) for status in found)
+    return sum(status.st_size for status in found) if plain else None
+
+
+@contextmanager
+def _progress(size: int | None) -> Iterator[Callable[[int], None] | None]:
+    if not size or size < LARGE or sys.stdout.isatty() or not sys.stderr.isatty():
+        yield None
+        return
+    from tagtui.cli.display import progress_bar
+
+    with progress_bar() as bar:
+        yield partial(bar.advance, bar.add_task("Tagging", total=size))

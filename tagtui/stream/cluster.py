@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 from uuid import uuid4
 
-from tagtui.errors import TagtuiError
+from tagtui.errors import WorkerError
 from tagtui.stream.pool import Pool
 
 PATIENCE_SECONDS = 10
@@ -21,13 +21,13 @@ def cluster_workers(shared: object, address: str) -> Iterator[Pool]:
     try:
         import distributed
     except ImportError:
-        raise TagtuiError(
+        raise WorkerError(
             "--cluster needs Dask. Install it: pip install 'tagtui[cluster]'"
         ) from None
     try:
         client = distributed.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise TagtuiError(
+        raise WorkerError(
             f"{address}: no Dask scheduler answers ({error}). "
             "Give the address that `dask scheduler` printed, such as tcp://host:8786."
         ) from None
@@ -35,7 +35,7 @@ def cluster_workers(shared: object, address: str) -> Iterator[Pool]:
         try:
             client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
         except TimeoutError:
-            raise TagtuiError(
+            raise WorkerError(
                 f"{address}: the cluster has no workers. Start some: dask worker {address}"
             ) from None
         job = uuid4().hex
@@ -49,7 +49,7 @@ def cluster_workers(shared: object, address: str) -> Iterator[Pool]:
                 try:
                     return future.result()
                 except (CancelledError, distributed.KilledWorker):
-                    raise TagtuiError(
+                    raise WorkerError(
                         f"{address}: the cluster lost its workers or its scheduler, so the job "
                         "is not complete. See their logs, and run it again."
                     ) from None

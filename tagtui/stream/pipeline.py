@@ -1,6 +1,6 @@
 """Reader, tagger, writer: the one path from input files to tagged bytes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,6 @@ from tagtui.corpora.formats import (
     input_field,
     input_format,
     output_format,
-    read_blocks,
     write_block,
 )
 from tagtui.corpora.formats.reading import LAYERS
@@ -48,10 +47,6 @@ class Pipeline:
         self._check()
         offsets = "start" in self.columns or "end" in self.columns
         self.reading = replace(reading, tokenizer=taggers[0].model.tokenizer, offsets=offsets)
-
-    def run(self, paths: Sequence[Path | str]) -> Iterator[bytes]:
-        """The output for these files, a piece as soon as its input has come."""
-        return map(self.render, read_blocks(paths, self.reading))
 
     def render(self, block: Block) -> bytes:
         """The output for one block, which depends on no other."""
@@ -92,14 +87,20 @@ class Pipeline:
                 if name in LAYERS:
                     model.require(name)
                 if self.writing.format == "slash" and name in ("tag", "upos", "xpos", "feats"):
-                    _check_separator(self.writing.separator, model.tagset.values(name))
+                    check_separator(self.writing.separator, model.tagset.values(name))
 
 
-def _check_separator(separator: str, tags: Sequence[str]) -> None:
+def check_copied_columns(columns: Sequence[str], top: int) -> None:
+    known = (*INPUT_COLUMNS, "tag", *LAYERS)
+    if top != 1 or not set(columns) <= set(known):
+        raise UsageError(f"--no-tag gives no --top, and of the columns only {', '.join(known)}.")
+
+
+def check_separator(separator: str, tags: Sequence[str], whose: str = "the model's") -> None:
     for tag in tags:
         if separator in tag:
             raise UsageError(
-                f"the model's tag {tag!r} holds the separator {separator!r}, so the output could "
+                f"{whose} tag {tag!r} holds the separator {separator!r}, so the output could "
                 "not be read back. Choose another with --separator."
             )
 

@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any
 
-from tagtui.errors import TagtuiError
+from tagtui.errors import WorkerError
 from tagtui.stream.pool import Pool
 
 
@@ -34,7 +34,7 @@ def local_workers(shared: object, count: int) -> Iterator[Pool]:
             pipe.send((work, item))
             result, error = pipe.recv()
         except (EOFError, OSError):
-            raise TagtuiError(
+            raise WorkerError(
                 "a worker process died, so the job is not complete. "
                 "If memory ran out, run it again with fewer --jobs."
             ) from None

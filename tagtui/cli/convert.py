@@ -1,0 +1,79 @@
+"""`tagtui convert`: many files at once."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tagtui.cli import options
+from tagtui.cli.display import print_json, progress_bar, say
+from tagtui.cli.groups import grouped
+from tagtui.cli.tagging import TaggingOptions
+from tagtui.stream.batch import Batch, Summary
+from tagtui.stream.job import Job
+from tagtui.stream.plan import Layout
+from tagtui.stream.workers import start_workers
+
+
+@grouped
+def convert(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files and folders.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to mirror them in.")
+    ],
+    *,
+    glob: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATTERN",
+            help="In folders, only the files that match, as in '*.txt'; repeatable.",
+        ),
+    ] = None,
+    no_tag: Annotated[
+        bool, typer.Option("--no-tag", help="Only change the format; keep the input's own tags.")
+    ] = False,
+    compress: Annotated[
+        str | None,
+        typer.Option(metavar="HOW", help="gz, bz2, xz or none.", show_default="as each input is"),
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Convert what is up to date as well.")
+    ] = False,
+    tagging: TaggingOptions,
+    source: options.ReadingOptions,
+    to: options.OutputFormat = None,
+    columns: options.Columns = None,
+    top: options.Top = 1,
+    jobs: options.Jobs = 0,
+    cluster: options.Cluster = None,
+    json: options.Json = False,
+) -> None:
+    """Tag or convert files and folders in bulk; a rerun resumes.
+
+    Example: tagtui convert texts --glob '*.txt' --to conllu -o tagged
+    """
+    start = time.perf_counter()
+    job = Job(tagging.specs(), source.reading(), options.listed(columns), top, tags=not no_tag)
+    batch = Batch(job, paths, Layout(output, to, compress), glob or (), force)
+    with start_workers(job, jobs, cluster, batch.tasks) as workers, progress_bar() as bar:
+        task = bar.add_task("Converting", total=batch.size)
+        batch.run(
+            workers, lambda size: bar.advance(task, size), lambda fault: say(f"tagtui: {fault}")
+        )
+    _report(batch.summary, time.perf_counter() - start, json)
+    if batch.summary.failures:
+        raise typer.Exit(1)
+
+
+def _report(summary: Summary, seconds: float, json: bool) -> None:
+    failed = len(summary.failures)
+    if json:
+        errors = [{"file": file, "error": error} for file, error in summary.failures.items()]
+        counts = {"converted": summary.converted, "skipped": summary.skipped, "failed": failed}
+        print_json({**counts, "errors": errors, "seconds": round(seconds, 3)})
+    else:
+        say(
+            f"{summary.converted:,} converted, {summary.skipped:,} up to date, {failed:,} failed, "
+            f"in {seconds:.1f} s."
+        )

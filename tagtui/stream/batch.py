@@ -1,0 +1,141 @@
+"""Converting many files. Small ones go to the workers whole, and a large one block by block."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from tagtui.corpora import files
+from tagtui.corpora.formats import read_blocks
+from tagtui.errors import TagtuiError, WorkerError, describe
+from tagtui.stream.copying import copied
+from tagtui.stream.job import Job, rendered
+from tagtui.stream.journal import Journal
+from tagtui.stream.plan import Conversion, Layout, plan
+from tagtui.stream.workers import InProcess, Workers
+
+# A worker is given files until they come to this many bytes, or this number.
+GROUP_BYTES = 1 << 20
+GROUP_FILES = 64
+# One reader can feed about this many workers, so it pays to share out only a file that is a
+# greater part of the batch than one in this many.
+READER_REACH = 8
+
+
+@dataclass
+class Summary:
+    converted: int = 0
+    skipped: int = 0
+    # Each input that failed, and why.
+    failures: dict[str, str] = field(default_factory=dict)
+
+
+class Batch:
+    """The work that is left to do. Making one changes nothing on disk."""
+
+    def __init__(
+        self,
+        job: Job,
+        paths: Sequence[str],
+        layout: Layout,
+        patterns: Sequence[str] = (),
+        force: bool = False,
+    ) -> None:
+        if layout.format:
+            job.check(layout.format)
+        self._job, self._folder = job, layout.folder
+        self._journal = Journal(layout.folder, job)
+        planned = plan(paths, patterns, layout, job.reading, self._journal.is_output)
+        for format in {conversion.format for conversion in planned}:
+            job.check(format)
+        self._due = [c for c in planned if force or not self._journal.is_current(c)]
+        self.summary = Summary(skipped=len(planned) - len(self._due))
+        self.size = sum(conversion.size for conversion in self._due)
+        large = max(GROUP_BYTES, self.size // READER_REACH) if job.tags else self.size
+        self._large = [c for c in self._due if c.size > large]
+        self._groups = list(_groups(c for c in self._due if c.size <= large))
+
+    @property
+    def tasks(self) -> int:
+        """How many workers could be kept busy."""
+        return len(self._groups) + sum(c.size // files.CHUNK for c in self._large)
+
+    def run(
+        self, workers: Workers[Job], progress: Callable[[int], None], report: Callable[[str], None]
+    ) -> None:
+        """`progress` is told of bytes of input as they are done, and `report` of each failure."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._journal.outdate(self._due)
+        here = Path.cwd()
+
+        def record(conversions: Sequence[Conversion], faults: Sequence[str | None]) -> None:
+            done = []
+            for conversion, fault in zip(conversions, faults, strict=True):
+                if fault:
+                    self.summary.failures[conversion.source] = fault
+                    report(fault)
+                else:
+                    done.append(conversion)
+            self._journal.add(done)
+            self.summary.converted += len(done)
+
+        for conversion in self._large:
+            record([conversion], [_convert(self._job, conversion, here, workers, progress)])
+        results = workers.map(partial(_convert_group, here=here), self._groups)
+        for group, faults in zip(self._groups, results, strict=True):
+            record(group, faults)
+            progress(sum(conversion.size for conversion in group))
+        files.remove_partial(conversion.target for conversion in self._due)
+
+
+def _groups(conversions: Iterable[Conversion]) -> Iterator[list[Conversion]]:
+    group: list[Conversion] = []
+    size = 0
+    for conversion in conversions:
+        group.append(conversion)
+        size += conversion.size
+        if size >= GROUP_BYTES or len(group) >= GROUP_FILES:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _convert_group(job: Job, group: list[Conversion], here: Path) -> list[str | None]:
+    return [_convert(job, conversion, here, InProcess(job)) for conversion in group]
+
+
+def _convert(
+    job: Job,
+    conversion: Conversion,
+    here: Path,
+    workers: Workers[Job],
+    progress: Callable[[int], None] | None = None,
+) -> str | None:
+    """Write one output, or say why not. A cluster's workers do not share our folder, `here`."""
+    source, format = conversion.source, conversion.format
+    folder = "" if os.getcwd() == str(here) else str(here)  # noqa: PTH109
+    target = Path(folder, conversion.target)
+    compression = target.suffix if target.suffix in files.COMPRESSORS else ""
+    try:
+        if job.tags:
+            reading = replace(job.pipeline(format).reading, folder=folder, progress=progress)
+            pieces = rendered(workers, read_blocks([source], reading), format, compression)
+        else:
+            reading = replace(job.reading, folder=folder, tokenizer=job.models[0].tokenizer)
+            plain = copied(source, reading, job.writing(format), job.columns)
+            pieces = (files.compressed(piece, compression) for piece in plain if piece)
+        first = next(pieces, b"")
+        if not target.parent.is_dir():
+            target.parent.mkdir(parents=True, exist_ok=True)
+        with files.replacing(target, compress=False) as file:
+            file.write(first)
+            file.writelines(pieces)
+            if not file.tell():
+                file.write(files.compressed(b"", compression))
+    except WorkerError:
+        raise
+    except (TagtuiError, OSError) as error:
+        return describe(error)
+    return None

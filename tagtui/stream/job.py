@@ -1,0 +1,98 @@
+"""A tagging job, in the form in which workers are given it, and its blocks shared among them."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from tagtui.corpora.block import Block
+from tagtui.corpora.files import compressed
+from tagtui.corpora.formats import Reading, Writing
+from tagtui.corpora.formats.inputs import check_reading
+from tagtui.engines.model import Model
+from tagtui.models import load_model
+from tagtui.stream.pipeline import Pipeline, check_copied_columns
+from tagtui.stream.spec import TaggerSpec
+from tagtui.stream.workers import Workers
+
+# Blocks go to a worker in bundles of this many words, so that the trip costs little.
+BUNDLE_WORDS = 20_000
+BUNDLE_BLOCKS = 200
+
+
+@dataclass
+class Job:
+    """Unless it `tags`, the input's own tags are kept and the model only splits raw text."""
+
+    specs: Sequence[TaggerSpec]
+    reading: Reading
+    columns: Sequence[str] = ()
+    top: int = 1
+    tags: bool = True
+    models: list[Model] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.models = [load_model(spec.model, spec.engine) for spec in self.specs]
+        self._pipelines: dict[tuple[int, str], Pipeline] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_pipelines": {}}
+
+    def writing(self, format: str) -> Writing:
+        return Writing(format, self.reading.separator)
+
+    def check(self, format: str) -> None:
+        """Refuse wrong options before any work."""
+        check_reading(self.reading)
+        if self.tags:
+            self.pipeline(format)
+        else:
+            self.writing(format)
+            check_copied_columns(self.columns, self.top)
+
+    def pipeline(self, format: str) -> Pipeline:
+        """This process's own: a tagger may hold a connection, which a fork must not share."""
+        key = os.getpid(), format
+        if key not in self._pipelines:
+            taggers = next(
+                (found.taggers for (pid, _), found in self._pipelines.items() if pid == key[0]),
+                None,
+            ) or [spec.around(model) for spec, model in zip(self.specs, self.models, strict=True)]
+            self._pipelines[key] = Pipeline(
+                taggers, self.reading, self.writing(format), self.columns, self.top
+            )
+        return self._pipelines[key]
+
+    def render(self, blocks: list[Block], format: str, compression: str) -> bytes:
+        render = self.pipeline(format).render
+        return b"".join(compressed(piece, compression) for piece in map(render, blocks) if piece)
+
+
+def rendered(
+    workers: Workers[Job],
+    blocks: Iterable[Block],
+    format: str,
+    compression: str = "",
+    live: bool = False,
+) -> Iterator[bytes]:
+    """The blocks' output, in order. A `live` input may pause, so no block waits for the next."""
+    bundles = ([block] for block in blocks) if live or workers.count == 1 else _bundles(blocks)
+    return workers.map(partial(Job.render, format=format, compression=compression), bundles)
+
+
+def _bundles(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    bundle: list[Block] = []
+    words = 0
+    try:
+        for block in blocks:
+            bundle.append(block)
+            words += len(block)
+            if words >= BUNDLE_WORDS or len(bundle) >= BUNDLE_BLOCKS:
+                yield bundle
+                bundle, words = [], 0
+    except Exception:
+        # What was read before a fault is still written.
+        yield bundle
+        raise
+    yield bundle
