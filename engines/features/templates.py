@@ -1,0 +1,110 @@
+"""Feature templates. Each asks for a trait of a nearby word, or for the tags of nearby words."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Flags, Ids, Keys, Offsets, owners
+from tagtui.corpora.keys_kernel import KeyIndex, mixed
+from tagtui.corpora.strings import Strings
+from tagtui.engines.engine import Text
+from tagtui.engines.features.context_kernel import Context, tag_features
+from tagtui.engines.features.traits import Trait, Words
+from tagtui.engines.proposals import Proposals
+from tagtui.engines.tagset import TagSet
+from tagtui.engines.word_types import WordTypes
+
+# The tag of a place beyond the sentence.
+OUTSIDE = -1
+# A model tells its features apart by this many bits of their keys, which halves its size.
+KEY_MASK = np.uint64(0xFFFFFFFF)
+
+
+def at(offsets: Iterable[int], *traits: Trait) -> list[tuple[Trait, int]]:
+    return [(trait, offset) for offset in offsets for trait in traits]
+
+
+def sightings(proposals: Proposals) -> Array:
+    """How often each word was seen in training, in any letter case."""
+    return np.bincount(owners(proposals.bounds), proposals.evidence[:, 1], len(proposals))
+
+
+def shifted(tags: Ids, windows: Offsets, offset: int) -> Ids:
+    """For each token, the tag of the one `offset` places on."""
+    edge, offsets = np.array([OUTSIDE], np.int32), np.array([offset], np.int32)
+    every = np.arange(len(tags), dtype=np.int32)
+    found: Ids = Context(tags.reshape(-1, 1), every, offsets, edge).matrix(windows).ravel()
+    return found
+
+
+def tag_keys(template: int, first: Ids, second: Ids | None = None) -> Keys:
+    """The features of one tag, or of two together. Kernels call `tag_feature` for one."""
+    keys: Keys = tag_features(template, first, np.zeros_like(first) if second is None else second)
+    return keys
+
+
+def words_of(text: Text, tagset: TagSet) -> Words:
+    """A row for each token, from which to name its features."""
+    bounds, kept = text.proposals.entries(text.rows)
+    found = text.proposals
+    found = replace(
+        found, bounds=bounds, tags=found.tags[kept], probabilities=found.probabilities[kept]
+    )
+    return Words(WordTypes.of(text.words), found, np.zeros(len(text.rows), np.bool_), tagset)
+
+
+class WordTemplates:
+    """Each is a trait and the offset of the word that it is asked of.
+
+    A word type's features are looked up once, in a row that has a column for each template.
+    """
+
+    def __init__(self, *groups: Sequence[tuple[Trait, int]]) -> None:
+        self._templates = [template for group in groups for template in group]
+        self.offsets = np.array([offset for _, offset in self._templates], np.int32)
+        self.names = [
+            f"{trait.name} at {offset:+}" if offset else trait.name
+            for trait, offset in self._templates
+        ]
+        self._salts = Strings.of(self.names).keys()
+        # The features of a place beyond the sentence.
+        self.edge_keys = self._salts & KEY_MASK
+
+    def __len__(self) -> int:
+        return len(self._templates)
+
+    def keys(self, words: Words) -> Keys:
+        """A row of features for each word; 0 where it lacks the trait."""
+        values = {trait: trait.keys(words) for trait in dict(self._templates)}
+        keys = np.empty((len(words.types), len(self)), np.uint64)
+        for column, (trait, _) in enumerate(self._templates):
+            salts = np.broadcast_to(self._salts[column], len(keys))
+            keys[:, column] = mixed(values[trait], salts) & KEY_MASK * (values[trait] != 0)
+        return keys
+
+    def context(self, table: Ids, rows: Ids, find: Callable[[Keys], Ids]) -> Context:
+        """Tokens' features, from a table of the numbers that `find` gives to `keys`."""
+        return Context(table, rows, self.offsets, find(self.edge_keys))
+
+    def numbered(self, words: Words, rows: Ids, windows: Offsets, index: KeyIndex) -> Ids:
+        """A row of features for each token of a corpus, as numbers in an index that grows."""
+        keys = self.keys(words)
+        table = index.add(keys.ravel())[0].reshape(keys.shape)
+        found: Ids = self.context(table, rows, lambda edge: index.add(edge)[0]).matrix(windows)
+        return found
+
+    def describe(self, sentence: Words, token: int) -> list[str]:
+        """The name and value of each of a token's features."""
+        inside = range(len(sentence.types))
+        return [
+            f"{name} {trait.show(sentence, token + offset) if token + offset in inside else 'none'}"
+            for name, (trait, offset) in zip(self.names, self._templates, strict=True)
+        ]
+
+
+def recurring(features: Ids, keys: Keys, least: int) -> Flags:
+    """For each key, whether it is a feature and so many tokens have it."""
+    counts = sum(np.bincount(column, minlength=len(keys)) for column in features.T)
+    found: Flags = (counts >= least) & (keys != 0)
+    return found

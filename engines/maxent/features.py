@@ -1,0 +1,55 @@
+"""What `maxent` sees of a token, and the labels whose scores add up to a tag's."""
+
+import numpy as np
+
+from tagtui.corpora.arrays import Ids, Keys, Offsets
+from tagtui.engines.features import traits
+from tagtui.engines.features.templates import WordTemplates, at, shifted, sightings, tag_keys
+from tagtui.engines.features.traits import Words, if_rare, prefix, suffix, unless_rare
+from tagtui.engines.options import Settings
+from tagtui.engines.proposals import Proposals
+from tagtui.engines.tagset import TagSet
+from tagtui.engines.word_types import WordTypes
+
+# In nats.
+WEIGHT_STEP = 1 / 16
+# The power to which P(tag | word) is raised, as the distribution that the features correct.
+PRIOR_POWER = 0.6
+NO_LABEL = -1
+
+_SPELLING = [*map(suffix, range(1, 6)), *map(prefix, range(1, 5)), traits.SHAPE]
+OWN = WordTemplates(at([0], unless_rare(traits.WORD), traits.CASE, *map(if_rare, _SPELLING)))
+AROUND = WordTemplates(
+    at([-2, -1, 1, 2], traits.WORD),
+    at([-1, 1], suffix(2), traits.CASE),
+    at([1], traits.AMBIGUITY_CLASS),
+    at([1, 2], traits.LIKELIEST_TAG),
+)
+HISTORY = ("tag at -1", "tag at -2", "tags at -2 and -1")
+
+
+def history_keys(tags: Ids, windows: Offsets) -> Keys:
+    """For each token, a row of the features of `HISTORY`."""
+    last, before = shifted(tags, windows, -1), shifted(tags, windows, -2)
+    return np.column_stack((tag_keys(0, last), tag_keys(1, before), tag_keys(2, last, before)))
+
+
+def described(types: WordTypes, proposals: Proposals, tagset: TagSet, settings: Settings) -> Words:
+    return Words(types, proposals, sightings(proposals) < settings["rare"], tagset)
+
+
+def labels_of(tagset: TagSet, factored: bool) -> Ids:
+    """A row for each model, with its label for each tag: the tag itself, or one attribute.
+
+    Lacking the attribute is the outcome that the others are measured against, so it needs no label.
+    """
+    if not factored:
+        return np.arange(len(tagset), dtype=np.int32)[None]
+    rows: dict[str, Ids] = {}
+    numbers = iter(tagset.attribute_ids[1])
+    for tag, attributes in enumerate(tagset.attributes):
+        for attribute in attributes:
+            if attribute.slot not in rows:
+                rows[attribute.slot] = np.full(len(tagset), NO_LABEL, np.int32)
+            rows[attribute.slot][tag] = next(numbers)
+    return np.array(list(rows.values()))

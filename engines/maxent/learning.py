@@ -1,0 +1,75 @@
+"""Fitting the weights by maximum likelihood, one model after another."""
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Ids, Keys
+from tagtui.corpora.keys_kernel import KeyIndex
+from tagtui.engines.engine import Training
+from tagtui.engines.features.templates import recurring
+from tagtui.engines.features.weights import Weights
+from tagtui.engines.held_out import HeldOut
+from tagtui.engines.maxent import features
+from tagtui.engines.maxent.features import NO_LABEL, WEIGHT_STEP
+from tagtui.engines.maxent.learning_kernel import Learner
+
+
+def learn(training: Training) -> dict[str, Array]:
+    settings, held_out = training.settings, HeldOut.of(training)
+    keys, numbers = _features(training, held_out)
+    kept = recurring(numbers, keys, settings["cutoff"])
+    models = features.labels_of(training.tagset, settings["factored"])
+    label_count = int(models.max()) + 1
+    pairs = _pairs_seen(numbers, training.tags, models)
+    pairs = pairs[kept[pairs >> 32]]
+    pair_keys, labels = keys[pairs >> 32], pairs.astype(np.int32)
+    weights = Weights.of(pair_keys, labels, np.zeros(len(pairs)), label_count)
+
+    learner = Learner(
+        weights.table,
+        weights.bases(keys)[numbers],
+        held_out.cases[0],
+        training.tags,
+        held_out.proposals,
+        features.PRIOR_POWER,
+    )
+    random, epochs = np.random.default_rng(training.seed), settings["epochs"]
+    for epoch in range(epochs):
+        order, rate = random.permutation(len(numbers)), settings["rate"] * (1 - epoch / epochs)
+        for model in models:
+            learner.run(order, model, rate, settings["dropout"], random.integers(1 << 62))
+        training.progress((epoch + 1) / epochs)
+
+    learned = weights.read(weights.bases(pair_keys), labels)
+    heavy = np.abs(learned) > WEIGHT_STEP
+    weights = Weights.of(pair_keys[heavy], labels[heavy], learned[heavy], label_count)
+    return weights.arrays(WEIGHT_STEP)
+
+
+def _features(training: Training, held_out: HeldOut) -> tuple[Keys, Ids]:
+    """The features of the corpus, and a row of their numbers for each token."""
+    index = KeyIndex()
+    words = features.described(
+        held_out.types, held_out.proposals, training.tagset, training.settings
+    )
+    history = features.history_keys(training.tags, training.windows)
+    parts = [
+        templates.numbered(words, held_out.cases[0], training.windows, index)
+        for templates in (features.OWN, features.AROUND)
+    ]
+    parts.append(index.add(history.ravel())[0].reshape(history.shape))
+    return index.keys(), np.hstack(parts)
+
+
+def _pairs_seen(numbers: Ids, tags: Ids, models: Ids) -> Array:
+    """As in the paper, a feature gets a weight only for the labels that it was seen with."""
+    found = []
+    for column in numbers.T:
+        with_tags = _distinct(column.astype(np.int64) << 32 | tags)
+        labels = models[:, with_tags.astype(np.int32)]
+        found.append(_distinct((with_tags >> 32 << 32 | labels)[labels != NO_LABEL]))
+    return _distinct(np.concatenate(found))
+
+
+def _distinct(numbers: Array) -> Array:
+    # Asking for counts makes numpy sort, which is far faster here than its hashing.
+    return np.unique_counts(numbers).values

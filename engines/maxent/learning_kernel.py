@@ -1,0 +1,131 @@
+# mypy: disable-error-code="valid-type, index, attr-defined, misc, type-arg, untyped-decorator"
+"""Stochastic gradient ascent on the log-likelihood, with AdaGrad's step sizes."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import expf, logf, sqrtf
+from cython.cimports.libc.stdint import int32_t, int64_t, uint64_t
+from cython.cimports.tagtui.corpora.keys_kernel import mix
+from cython.cimports.tagtui.engines.features.weights_kernel import Table
+
+from tagtui.corpora.arrays import Ids
+from tagtui.engines.proposals import Distributions
+
+# Squared gradients start from this, so that one sighting does not make a full step.
+CAUTION = 0.3
+# An outcome whose probability is this near to right is not worth an update.
+NEGLIGIBLE = cython.declare(cython.float, 0.003)
+
+
+@cython.final
+@cython.cclass
+class Learner:
+    """Token i has the features `bases[i]`, and the proposals of the row `rows[i]`."""
+
+    table: Table
+    bases: cython.const[int32_t][:, ::1]
+    rows: cython.const[int32_t][::1]
+    gold: cython.const[int32_t][::1]
+    bounds: cython.const[int64_t][::1]
+    tags: cython.const[int32_t][::1]
+    priors: cython.const[cython.float][::1]
+    prior_power: cython.float
+    squares: cython.float[::1]
+    shown: int32_t[::1]
+    outcomes: int32_t[::1]
+    shares: cython.float[::1]
+
+    def __init__(
+        self,
+        table: Table,
+        bases: Ids,
+        rows: Ids,
+        gold: Ids,
+        proposals: Distributions,
+        prior_power: float,
+    ) -> None:
+        self.table, self.bases, self.rows, self.gold = table, bases, rows, gold
+        self.bounds, self.tags = proposals.bounds, proposals.tags
+        self.priors, self.prior_power = proposals.probabilities, prior_power
+        self.squares = np.full(table.slots.shape[0], CAUTION, np.float32)
+        self.shown = np.empty(bases.shape[1], np.int32)
+        self.outcomes = np.empty(np.diff(proposals.bounds).max(), np.int32)
+        self.shares = np.empty(len(self.outcomes), np.float32)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _list_outcomes(
+        self, token: int64_t, labels: cython.pointer[cython.const[int32_t]]
+    ) -> cython.int:
+        """List the labels of a token's proposals with their priors; none if it teaches nothing."""
+        count: cython.int = 0
+        has_gold: cython.bint = False
+        entry: int64_t
+        for entry in range(self.bounds[self.rows[token]], self.bounds[self.rows[token] + 1]):
+            label: int32_t = labels[self.tags[entry]]
+            has_gold |= label == labels[self.gold[token]]
+            place: cython.int = 0
+            while place < count and self.outcomes[place] != label:
+                place += 1
+            if place == count:
+                self.outcomes[place], self.shares[place] = label, 1e-9
+                count += 1
+            self.shares[place] += self.priors[entry]
+        return count if has_gold and count > 1 else 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _step(
+        self, count: cython.int, shown: cython.int, right: int32_t, rate: cython.float
+    ) -> cython.void:
+        best: cython.float = -1e30
+        total: cython.float = 0
+        i: cython.int
+        j: cython.int
+        for i in range(count):
+            self.shares[i] = self.prior_power * logf(self.shares[i])
+            if self.outcomes[i] >= 0:
+                self.shares[i] += self.table.score(
+                    cython.address(self.shown[0]), shown, self.outcomes[i]
+                )
+            best = max(best, self.shares[i])
+        for i in range(count):
+            self.shares[i] = expf(self.shares[i] - best)
+            total += self.shares[i]
+        for i in range(count):
+            label: int32_t = self.outcomes[i]
+            gradient: cython.float = (label == right) - self.shares[i] / total
+            if label < 0 or abs(gradient) < NEGLIGIBLE:
+                continue
+            for j in range(shown):
+                slot: int32_t = self.shown[j] + label
+                if self.table.slots[slot].label == label:
+                    self.squares[slot] += gradient * gradient
+                    self.table.slots[slot].weight += rate * gradient / sqrtf(self.squares[slot])
+
+    def run(
+        self,
+        order: cython.const[int64_t][::1],
+        labels: cython.const[int32_t][::1],
+        rate: cython.float,
+        dropout: cython.float,
+        seed: uint64_t,
+    ) -> None:
+        """One pass over the tokens, for the model that has these labels for the tags."""
+        i: cython.Py_ssize_t
+        column: cython.int
+        with cython.nogil:
+            for i in range(order.shape[0]):
+                token: int64_t = order[i]
+                count: cython.int = self._list_outcomes(token, cython.address(labels[0]))
+                if not count:
+                    continue
+                shown: cython.int = 0
+                for column in range(self.bases.shape[1]):
+                    base: int32_t = self.bases[token, column]
+                    draw: cython.float = mix(seed + token, column << 24) & 0xFFFF
+                    self.shown[shown] = base
+                    shown += (base != 0) & (draw >= dropout * 0x10000)
+                self._step(count, shown, labels[self.gold[token]], rate)
