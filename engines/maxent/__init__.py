@@ -36,7 +36,7 @@ class Maxent(Engine):
     options = (
         Option("beam", 5, "paths kept at each word", (1, 100)),
         Option("margin", 4.0, "nats behind the best path at which a path is dropped", (0, 50)),
-        Option("rare", 30, "a word seen fewer times is known by its spelling", (1, 1000)),
+        Option("rare", 5, "a word seen fewer times is known by its spelling", (1, 1000)),
         Option("cutoff", 2, "times that a feature must be seen", (1, 100)),
         Option("factored", False, "one model for each tag attribute, multiplied"),
         Option("epochs", 6, "passes over the corpus", (1, 100)),

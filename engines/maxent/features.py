@@ -14,7 +14,7 @@ from tagtui.engines.word_types import WordTypes
 # In nats.
 WEIGHT_STEP = 1 / 16
 # The power to which P(tag | word) is raised, as the distribution that the features correct.
-PRIOR_POWER = 0.6
+PRIOR_POWER = 0.5
 NO_LABEL = -1
 
 _SPELLING = [*map(suffix, range(1, 6)), *map(prefix, range(1, 5)), traits.SHAPE]

@@ -6,19 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagtui.corpora.block import Block
-from tagtui.corpora.strings import Strings
 from tagtui.engines.features.weights import Weights
 from tagtui.engines.maxent.features import history_keys
 from tagtui.engines.model_file import Arrays
 from tagtui.engines.tagger import Tagger
 from tagtui.engines.training import Recipe, train
-
-
-def corpus_of(*sentences):
-    rows = [[pair.split("/") for pair in sentence.split()] for sentence in sentences]
-    corpus = Block.of([[word for word, _ in row] for row in rows])
-    corpus.given["xpos"] = Strings.of(tag for row in rows for _, tag in row)
-    return corpus
 
 
 @given(st.dictionaries(st.tuples(st.integers(1, 12), st.integers(0, 7)), st.integers(-127, 127)))
@@ -31,21 +23,21 @@ def test_interleaved_rows_hold_their_own_weights_and_no_others(table):
     assert found.tolist() == [[table.get((f, label), 0) for label in range(8)] for f in range(14)]
 
 
-def test_the_model_expects_each_feature_as_often_as_it_was_seen():
+def test_the_model_expects_each_feature_as_often_as_it_was_seen(tagged):
     # That is the constraint under which entropy is maximised.
     seen = {"p/P w/A": 30, "p/P w/B": 10, "q/Q w/A": 10, "q/Q w/B": 40}
-    corpus = corpus_of(*(sentence for sentence, times in seen.items() for _ in range(times)))
+    corpus = tagged(*(sentence for sentence, times in seen.items() for _ in range(times)))
     tagger = Tagger(train(corpus, Recipe("maxent", {"epochs": 60, "dropout": 0, "rate": 0.5})))
     tagging = tagger.tag(Block.of([["p", "w"], ["q", "w"]]))
     assert tagging.column("tag").tolist() == ["P", "A", "Q", "B"]
     assert tagging.probability()[1::2] == pytest.approx([0.75, 0.8], abs=0.06)
 
 
-def test_a_tag_depends_on_the_two_before_it_together():
+def test_a_tag_depends_on_the_two_before_it_together(tagged):
     # The last tag is the exclusive or of the other two, which no sum over single words can give.
     rows = ["a/A a/A w/S", "b/B b/B w/S", "a/A b/B w/D", "b/B a/A w/D"]
-    tagger = Tagger(train(corpus_of(*rows * 40), Recipe("maxent")))
-    tagging = tagger.tag(corpus_of(*rows))
+    tagger = Tagger(train(tagged(*rows * 40), Recipe("maxent")))
+    tagging = tagger.tag(tagged(*rows))
     assert tagging.column("tag").tolist()[2::3] == ["S", "S", "D", "D"]
     assert "tags at -2 and -1 B, A +" in tagging.explain(11)[0]
 
@@ -82,12 +74,12 @@ def test_a_wide_beam_agrees_with_trying_every_path(invented, factored):
     assert tagging.posteriors.probabilities == pytest.approx(expected, abs=1e-4)
 
 
-def test_factored_models_carry_an_attribute_to_another_word_class():
+def test_factored_models_carry_an_attribute_to_another_word_class(tagged):
     # Only nouns are seen after "two"; the number that it calls for reaches adjectives as well.
     rows = ["one/num n/noun:sg", "two/num n/noun:pl", "j/adj:sg", "j/adj:sg", "j/adj:pl"]
 
     def tag_of_adjective(factored):
-        model = train(corpus_of(*rows * 40), Recipe("maxent", {"factored": factored}))
+        model = train(tagged(*rows * 40), Recipe("maxent", {"factored": factored}))
         return Tagger(model).tag(Block.of([["two", "j"]])).column("tag")[1]
 
     assert (tag_of_adjective(False), tag_of_adjective(True)) == ("adj:sg", "adj:pl")
