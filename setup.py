@@ -16,7 +16,7 @@ WIDE_KERNELS = ["tagtui/engines/crf/*_kernel.py"]
 WINDOWS = sys.platform == "win32"
 # Sums of floats are vectorised only if the compiler may reorder them.
 FLOAT_FLAGS = ["-fassociative-math", "-fno-math-errno", "-fno-signed-zeros", "-fno-trapping-math"]
-FLAGS = [] if WINDOWS else ["-O3", "-g0", *FLOAT_FLAGS]
+FLAGS = ["/D__builtin_prefetch=(void)"] if WINDOWS else ["-O3", "-g0", *FLOAT_FLAGS]
 AVX2_FLAGS = ["/arch:AVX2"] if WINDOWS else ["-mavx2", "-mfma"]
 DIRECTIVES = {
     "auto_pickle": False,

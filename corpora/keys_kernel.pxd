@@ -12,5 +12,6 @@ cdef class KeyIndex:
     cdef Py_ssize_t _mask
     cdef Py_ssize_t _count
 
-    cdef Py_ssize_t _slot_of(self, uint64_t key) noexcept nogil
+    cdef inline void _expect(self, uint64_t later, uint64_t sooner) noexcept nogil
+    cdef inline Py_ssize_t _slot_of(self, uint64_t key) noexcept nogil
     cdef int32_t lookup(self, uint64_t key) noexcept nogil

@@ -8,6 +8,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
+from cython.cimports.tagtui.corpora.prefetch import prefetch
 
 from tagtui.corpora.arrays import Ids, Keys, Offsets
 
@@ -87,6 +88,8 @@ class KeyIndex:
         i: cython.Py_ssize_t
         with cython.nogil:
             for i in range(keys.shape[0]):
+                if i + 32 < keys.shape[0]:
+                    self._expect(keys[i + 32], keys[i + 16])
                 ids[i] = self.lookup(keys[i])
         return result
 
@@ -102,6 +105,8 @@ class KeyIndex:
             self._reserve(before + keys.shape[0])
         with cython.nogil:
             for i in range(keys.shape[0]):
+                if i + 32 < keys.shape[0]:
+                    self._expect(keys[i + 32], keys[i + 16])
                 slot: cython.Py_ssize_t = self._slot_of(keys[i])
                 if self._slots[slot] < 0:
                     self._slots[slot] = self._count
@@ -113,12 +118,20 @@ class KeyIndex:
 
     def _reserve(self, wanted: int) -> None:
         capacity = 1 << max(wanted, 8).bit_length()
-        self._keys = np.resize(np.asarray(self._keys), capacity)
-        self._slots = np.full(2 * capacity, -1, np.int32)
-        self._mask = 2 * capacity - 1
+        keys = np.empty(capacity, np.uint64)
+        keys[: self._count] = self._keys[: self._count]
+        self._keys = keys
+        # A sparse table seldom needs a second probe, whose branch the CPU cannot foresee.
+        self._slots = np.full(4 * capacity, -1, np.int32)
+        self._mask = 4 * capacity - 1
         number: cython.Py_ssize_t
         for number in range(self._count):
             self._slots[self._slot_of(self._keys[number])] = number
+
+    def _expect(self, later: uint64_t, sooner: uint64_t) -> cython.void:
+        """Fetch one key's slot, and what another's slot, fetched before, points to."""
+        prefetch(cython.address(self._slots[later & self._mask]))
+        prefetch(cython.address(self._keys[self._slots[sooner & self._mask]]))
 
     def _slot_of(self, key: uint64_t) -> cython.Py_ssize_t:
         slot: cython.Py_ssize_t = key & self._mask

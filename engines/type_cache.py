@@ -1,5 +1,6 @@
 """The bounded cache of what has been worked out for each word type."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -26,10 +27,16 @@ class Growing:
         if end > len(self._store):
             # Untouched pages cost nothing, so ample room is cheaper than copying often.
             room = min(8 * end, end + BUDGET_BYTES // max(more[:1].nbytes, 1))
-            self._store = np.empty((room, *more.shape[1:]), more.dtype)
+            self._store = _aligned((room, *more.shape[1:]), more.dtype)
             self._store[:size] = self.view
         self._store[size:end] = more
         self.view = self._store[:end]
+
+
+def _aligned(shape: tuple[int, ...], dtype: np.dtype) -> Array:
+    """An empty array that starts at a cache line, so that a row spans as few as it can."""
+    room = np.empty(math.prod(shape) * dtype.itemsize + 64, np.uint8)
+    return np.ndarray(shape, dtype, room, -room.__array_interface__["data"][0] % 64)
 
 
 class TypeCache:

@@ -5,6 +5,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.stdint import int8_t, int16_t, int32_t, int64_t
+from cython.cimports.tagtui.corpora.prefetch import prefetch
 from cython.cimports.tagtui.engines.crf.widths import (
     GATES,
     HIDDEN,
@@ -25,6 +26,8 @@ VECTOR_WIDTH = VECTOR
 GATES_START = GATES
 # The hidden vector is this many times finer than the cached ones.
 FINER = 32
+# A token's data is fetched this many tokens early: most sentences are shorter.
+AHEAD = cython.declare(cython.const[int64_t], 48)
 
 Vector = cython.typedef(cython.pointer[cython.const[int8_t]])
 
@@ -129,20 +132,25 @@ class Scorer:
         margin: cython.float,
     ) -> tuple[Offsets, Ids, Floats]:
         """Score each token's proposals, and keep those within `margin` of its best."""
-        room: int64_t = 0
+        size: int64_t = rows.shape[0]
         longest: int64_t = 1
         token: int64_t
         window: cython.Py_ssize_t
         entry: int64_t
         k: cython.Py_ssize_t
-        for token in range(rows.shape[0]):
-            room += bounds[rows[token] + 1] - bounds[rows[token]]
+        # Until a token is scored, `ends` holds where its proposals begin, and `counts` how many.
+        bound_array = np.empty(size + 1, np.int64)
+        ends: int64_t[::1] = bound_array
+        counts: int32_t[::1] = np.empty(size, np.int32)
+        room: int64_t = 0
+        for token in range(size):
+            ends[token + 1] = bounds[rows[token]]
+            counts[token] = bounds[rows[token] + 1] - ends[token + 1]
+            room += counts[token]
         for window in range(windows.shape[0] - 1):
             longest = max(longest, windows[window + 1] - windows[window])
-        bound_array = np.empty(rows.shape[0] + 1, np.int64)
         tag_array = np.empty(room, np.int32)
         score_array = np.empty(room, np.float32)
-        ends: int64_t[::1] = bound_array
         tags: int32_t[::1] = tag_array
         scores: cython.float[::1] = score_array
         hidden: int16_t[:, ::1] = np.empty((longest, HIDDEN), np.int16)
@@ -161,8 +169,15 @@ class Scorer:
                     cython.address(hidden[0, 0]),
                 )
                 for token in range(start, windows[window + 1]):
-                    first: int64_t = bounds[rows[token]]
-                    count: int64_t = bounds[rows[token] + 1] - first
+                    # A rare word's data is far from the CPU, and would take longer than its sums.
+                    ahead: int64_t = min(token + AHEAD, size - 1)
+                    for k in range(0, VECTOR, 64):
+                        prefetch(cython.address(vectors[rows[ahead], k]))
+                    for k in range(0, 32, 16):
+                        prefetch(cython.address(proposed[ends[ahead + 1] + k]))
+                        prefetch(cython.address(biases[ends[ahead + 1] + k]))
+                    first: int64_t = ends[token + 1]
+                    count: int64_t = counts[token]
                     state: cython.pointer[int16_t] = cython.address(hidden[token - start, 0])
                     best: cython.float = -1e30
                     for entry in range(count):
