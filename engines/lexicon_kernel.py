@@ -5,6 +5,8 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t, uint64_t
+from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.string import memcpy
 from cython.cimports.tagtui.corpora.keys_kernel import mix
 
 from tagtui.corpora.arrays import Array, Keys
@@ -18,6 +20,9 @@ Tally = cython.struct(
     exact=cython.float, folded=cython.float, guess=cython.float, listed=cython.bint
 )
 Ranked = cython.struct(tag=int32_t, score=cython.float)
+Memo = cython.struct(node_after=int32_t, size=cython.int, ranking=Ranked[20])
+MAX_GUESSES = cython.declare(cython.const[cython.int], 20)
+MEMOS = cython.declare(cython.const[cython.uint], 1 << 15)
 TALLY = np.dtype([("exact", "f4"), ("folded", "f4"), ("guess", "f4"), ("listed", "i4")])
 
 
@@ -85,6 +90,7 @@ class Proposer:
     touched: int32_t[::1]
     touched_count: cython.int
     ranking: Ranked[64]
+    memos: cython.pointer[Memo]
 
     def __init__(
         self, exact: TagCounts, folded: TagCounts, suffixes: TagCounts, tag_count: int, rare: int
@@ -93,6 +99,12 @@ class Proposer:
         self.rare = rare
         self.tallies = np.zeros(tag_count, TALLY)
         self.touched = np.zeros(tag_count + 1, np.int32)
+        self.memos = cython.cast(cython.pointer[Memo], calloc(MEMOS, cython.sizeof(Memo)))
+        if not self.memos:
+            raise MemoryError
+
+    def __dealloc__(self) -> None:
+        free(self.memos)
 
     @cython.cfunc
     @cython.inline
@@ -113,11 +125,40 @@ class Proposer:
         row: int32_t,
         wanted: cython.int,
     ) -> cython.void:
-        """Tally the best guesses, with each suffix smoothed into the next shorter one."""
+        """Tally the best guesses."""
+        ranking: cython.pointer[Ranked] = self.ranking
+        size: cython.int
         # A word never votes for itself, so a guess means the same for known and unknown words.
-        own: int64_t = 0
         if row >= 0 and self.exact.totals[row] <= self.rare:
-            own = self.exact.bounds[row + 1] - self.exact.bounds[row]
+            own: int64_t = self.exact.bounds[row + 1] - self.exact.bounds[row]
+            size = self._rank_guesses(chain, depth, row, own)
+        else:
+            # The longest known suffix settles the guess, so words that share it share the work.
+            while depth > 1 and chain[depth - 1] < 0:
+                depth -= 1
+            node: int32_t = chain[depth - 1]
+            if node < 0:
+                return
+            memo: cython.pointer[Memo] = self.memos + node % MEMOS
+            if memo.node_after != node + 1:
+                memo.node_after = node + 1
+                memo.size = self._rank_guesses(chain, depth, row, 0)
+                memcpy(memo.ranking, ranking, memo.size * cython.sizeof(Ranked))
+            ranking, size = memo.ranking, memo.size
+        i: cython.int
+        for i in range(min(size, wanted)):
+            self._tally(ranking[i].tag).guess = ranking[i].score
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _rank_guesses(
+        self,
+        chain: cython.pointer[cython.const[int32_t]],
+        depth: cython.int,
+        row: int32_t,
+        own: int64_t,
+    ) -> cython.int:
+        """Rank the guesses, with each suffix smoothed into the next shorter one."""
         left: cython.float = 1
         own_weight: cython.float = 0
         entry: int64_t
@@ -148,12 +189,11 @@ class Proposer:
         for i in range(self.touched_count):
             tally: cython.pointer[Tally] = cython.address(self.tallies[self.touched[i]])
             if tally.guess > max(best, 0.1) * NEGLIGIBLE:
-                size = _insert(self.ranking, size, wanted, self.touched[i], tally.guess)
+                size = _insert(self.ranking, size, MAX_GUESSES, self.touched[i], tally.guess)
             tally.guess = 0
             tally.listed = False
         self.touched_count = 0
-        for i in range(size):
-            self._tally(self.ranking[i].tag).guess = self.ranking[i].score
+        return size
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -202,7 +242,7 @@ class Proposer:
             row: int32_t = exact_rows[word]
             seen: cython.int = self.exact.totals[row] - (own_exact[word] >= 0) if row >= 0 else 0
             if seen < 30:
-                wanted: cython.int = 20 - 5 * ((seen >= 1) + (seen >= 3) + (seen >= 8))
+                wanted: cython.int = MAX_GUESSES - 5 * ((seen >= 1) + (seen >= 3) + (seen >= 8))
                 self._guess(cython.address(chains[word, 0]), chains.shape[1], row, wanted)
             if row >= 0:
                 for entry in range(self.exact.bounds[row], self.exact.bounds[row + 1]):

@@ -26,7 +26,8 @@ class Growing:
         end = size + len(more)
         if end > len(self._store):
             # Untouched pages cost nothing, so ample room is cheaper than copying often.
-            room = min(8 * end, end + BUDGET_BYTES // max(more[:1].nbytes, 1))
+            item = max(more[:1].nbytes, 1)
+            room = 4 * end if end * item < 1 << 19 else end + BUDGET_BYTES // item
             self._store = _aligned((room, *more.shape[1:]), more.dtype)
             self._store[:size] = self.view
         self._store[size:end] = more

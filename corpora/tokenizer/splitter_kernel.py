@@ -117,7 +117,7 @@ class Splitter:
                 elif first.plain != 0xFEFF:
                     self._line_begun = True
                 position += first.size
-                while text[position] == ord(" "):
+                while text[position] == ord(" ") and first.traits & SPACE:
                     self._line_begun = True
                     position += 1
                 continue

@@ -6,6 +6,7 @@ import numpy as np
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.stdint import int8_t, int32_t, int64_t, uint64_t
 from cython.cimports.tagtui.corpora.keys_kernel import mix
+from cython.cimports.tagtui.corpora.prefetch import prefetch
 
 from tagtui.corpora.arrays import Floats, Ids, Keys
 
@@ -86,6 +87,8 @@ def summed(weights: cython.const[Weight][:, ::1], rows: cython.const[int32_t][:,
     with cython.nogil:
         for i in range(rows.shape[0]):
             for j in range(rows.shape[1]):
+                if width > 1:
+                    prefetch(cython.address(weights[rows[min(i + 4, rows.shape[0] - 1), j], 0]))
                 row: cython.Py_ssize_t = rows[i, j]
                 if row >= 0:
                     for k in range(width):

@@ -131,7 +131,7 @@ class Scorer:
         biases: cython.const[cython.float][::1],
         margin: cython.float,
     ) -> tuple[Offsets, Ids, Floats]:
-        """Score each token's proposals, and keep those within `margin` of its best."""
+        """Score each token's proposals, and drop those `margin` behind an earlier one."""
         size: int64_t = rows.shape[0]
         longest: int64_t = 1
         token: int64_t
@@ -179,20 +179,18 @@ class Scorer:
                     first: int64_t = ends[token + 1]
                     count: int64_t = counts[token]
                     state: cython.pointer[int16_t] = cython.address(hidden[token - start, 0])
-                    best: cython.float = -1e30
-                    for entry in range(count):
-                        tag: int64_t = proposed[first + entry]
+                    begin: int64_t = end
+                    least: cython.float = -1e30
+                    for entry in range(first, first + count):
+                        tag: int64_t = proposed[entry]
                         product: int32_t = 0
                         for k in range(HIDDEN):
                             product += state[k] * tag_vectors[tag * HIDDEN + k]
-                        scores[end + entry] = product * unit + biases[first + entry]
-                        best = max(best, scores[end + entry])
-                    kept: int64_t = 0
-                    for entry in range(count):
-                        score: cython.float = scores[end + entry]
-                        tags[end + kept] = proposed[first + entry]
-                        scores[end + kept] = score
-                        kept += score >= best - margin
-                    end += max(kept, 1)
+                        score: cython.float = product * unit + biases[entry]
+                        tags[end] = tag
+                        scores[end] = score
+                        end += score >= least
+                        least = max(least, score - margin)
+                    end = max(end, begin + 1)
                     ends[token + 1] = end
         return bound_array, tag_array[:end], score_array[:end]

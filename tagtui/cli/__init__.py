@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import os
 import sys
 
@@ -20,6 +21,7 @@ def main() -> None:
     """Run the `tagtui` command."""
     # Starting a BLAS thread for each core costs more than tagging a page does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()  # Until the imports are done.
     try:
         from tagtui.cli.app import run
 

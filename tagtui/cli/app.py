@@ -1,5 +1,6 @@
 """Choosing a command, and turning its failure into one message and an exit status."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterable
@@ -19,7 +20,11 @@ ROOT_OPTIONS = ("-h", "--help", "--version", "--install-completion", "--show-com
 def run(arguments: list[str]) -> None:
     arguments = _with_default_command(arguments)
     chosen = arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS
-    application(chosen)(args=arguments, prog_name="tagtui")
+    app = application(chosen)
+    # What was imported lives until the end, so collections need not look at it.
+    gc.freeze()
+    gc.enable()
+    app(args=arguments, prog_name="tagtui")
 
 
 def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
