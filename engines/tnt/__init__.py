@@ -19,7 +19,7 @@ from tagtui.engines.options import Option, Settings
 from tagtui.engines.proposals import Distributions, Proposals
 from tagtui.engines.tagset import TagSet
 from tagtui.engines.tnt import ngrams
-from tagtui.engines.tnt.search_kernel import Chain, Search
+from tagtui.engines.tnt.search_kernel import MAX_ORDER, Chain, Search
 from tagtui.engines.word_types import Case, WordTypes
 
 # Probabilities need the unlikely paths that the best one can do without.
@@ -27,11 +27,11 @@ POSTERIOR_BEAM = 1000.0
 
 
 class Tnt(Engine):
-    summary = "hidden Markov model of tag trigrams; the fastest that uses context"
+    summary = "hidden Markov model of tag trigrams; trains in a second"
     options = (
-        Option("order", 2, "earlier tags that a tag depends on", (1, 4)),
-        Option("beam", 100.0, "times less likely than the best at which a path ends", (1, 1e9)),
-        Option("cutoff", 300.0, "the same for a tag, judged by its word alone", (1, 1e9)),
+        Option("order", 2, "earlier tags that a tag depends on", (1, MAX_ORDER)),
+        Option("beam", 30.0, "times less likely than the best at which a path ends", (1, 1e9)),
+        Option("cutoff", 100.0, "the same, judged before the step to the next tag", (1, 1e9)),
         Option("capitals", True, "keep the tags of capitalised words apart in the n-grams"),
     )
 
@@ -44,9 +44,10 @@ class Tnt(Engine):
         bounds = arrays.bounds("branches", len(symbols))
         gains = arrays.checked("gains", np.float32, symbols.shape)
         self.weights = arrays.checked("weights", np.float32, (settings["order"] + 1,))
-        if len(bounds) <= size or gains.min(initial=0) < 0 or self.weights[0] <= 0:
+        is_tree = size < len(bounds) <= size + len(symbols) + 1
+        if not is_tree or gains.min(initial=0) < 0 or self.weights[0] <= 0:
             raise ValueError("the n-grams are malformed")
-        self._chain = Chain(size, bounds, symbols, gains, self.weights[0])
+        self._chain = Chain(size, bounds, symbols, gains, self.weights)
 
     @classmethod
     def train(cls, training: Training) -> Mapping[str, Array]:

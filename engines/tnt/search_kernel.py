@@ -1,12 +1,12 @@
 # mypy: disable-error-code="valid-type, index, attr-defined, misc, type-arg, untyped-decorator"
-"""Beam search through a Markov chain of any order.
+"""Beam search through a Markov chain of up to the third order.
 
 A state is the longest recent history that training saw, so paths merge as early as they can.
 """
 
 import cython
 import numpy as np
-from cython.cimports.libc.stdint import int32_t, int64_t, uint64_t
+from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t
 
 from tagtui.corpora.arrays import Array, Floats, Ids, Offsets
 from tagtui.engines.engine import Text
@@ -15,90 +15,106 @@ from tagtui.engines.engine import Text
 MAX_PATHS = cython.declare(cython.int, 256)
 TINY = cython.declare(cython.float, 1e-12)
 
-Arc = cython.struct(state=int32_t, symbol=int32_t, target=int32_t, factor=cython.float)
-ARC = np.dtype([("state", "i4"), ("symbol", "i4"), ("target", "i4"), ("factor", "f4")])
-Path = cython.struct(state=int32_t, tag=int32_t, before=int32_t, score=cython.float)
-PATH = np.dtype([("state", "i4"), ("tag", "i4"), ("before", "i4"), ("score", "f4")])
+MAX_ORDER = 3
+
+# An n-gram: its last symbol, its term of the interpolated sum, and the row of its continuations.
+Gram = cython.struct(symbol=int32_t, gain=cython.float, row=int32_t)
+GRAM = np.dtype([("symbol", "i4"), ("gain", "f4"), ("row", "i4")])
+# The rows of the last one, two and three symbols. Row 0, which is empty, is for the unseen.
+State = cython.struct(one=int32_t, two=int32_t, three=int32_t)
+Path = cython.struct(state=State, tag=int32_t, before=int32_t, score=cython.float)
+PATH = np.dtype([("state", "i4, i4, i4"), ("tag", "i4"), ("before", "i4"), ("score", "f4")])
+
+
+def _interleaved(
+    size: int64_t, bounds: cython.const[int64_t][::1], symbols: cython.const[int32_t][::1]
+) -> Ids:
+    """A different start for each sparse row, such that no two entries fall on one place."""
+    result = np.empty(bounds.shape[0] - 1, np.int32)
+    starts: int32_t[::1] = result
+    taken: uint8_t[::1] = np.zeros(2 * size, np.uint8)
+    is_start: uint8_t[::1] = np.zeros(2 * size, np.uint8)
+    furthest: int64_t = 0
+    row: int64_t
+    gram: int64_t
+    for row in range(starts.shape[0]):
+        if furthest + 2 * size >= taken.shape[0]:
+            taken = np.pad(taken, (0, taken.shape[0]))
+            is_start = np.pad(is_start, (0, is_start.shape[0]))
+        # Looking further back would pack tighter, but take longer.
+        start: int64_t = max(1, furthest - 16)
+        gram = bounds[row]
+        while gram < bounds[row + 1]:
+            if is_start[start] | taken[start + symbols[gram]]:
+                start, gram = start + 1, bounds[row]
+            else:
+                gram += 1
+        for gram in range(bounds[row], bounds[row + 1]):
+            taken[start + symbols[gram]] = True
+        if bounds[row] < bounds[row + 1]:
+            starts[row], is_start[start], furthest = start, True, max(furthest, start)
+        else:
+            starts[row] = 0
+    return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _same(first: State, second: State) -> cython.bint:
+    """For states that end in one symbol."""
+    return (first.two ^ second.two) | (first.three ^ second.three) == 0
 
 
 @cython.final
 @cython.cclass
 class Chain:
-    """The states are the n-grams that have branches; the first `size` are the single symbols."""
+    """The n-grams in a row-displaced table (Tarjan and Yao, 1979), which is read without a branch.
 
-    size: int32_t
-    # A hash table of the seen n-grams, and after it each symbol's arc for when none was seen.
-    arcs: Arc[::1]
-    slots: int64_t
-    shift: cython.int
-    # For each state, the one that forgets its oldest symbol, or -1.
-    shorter: int32_t[::1]
+    The first `size` runs of `bounds` continue the single symbols, and the rest the n-grams.
+    """
+
+    boundary: int32_t
+    unigram: cython.float
+    is_deep: cython.bint
+    grams: Gram[::1]
+    rows: int32_t[::1]
 
     def __init__(
-        self,
-        size: int,
-        bounds: cython.const[int64_t][::1],
-        symbols: cython.const[int32_t][::1],
-        gains: cython.const[cython.float][::1],
-        unigram: cython.float,
+        self, size: int, bounds: Offsets, symbols: Ids, gains: Floats, weights: Floats
     ) -> None:
-        bits = (2 * symbols.shape[0] + 1).bit_length()
-        self.size, self.slots, self.shift = size, 1 << bits, 64 - bits
-        self.arcs = np.full(4 * (self.slots + size), -1, np.int32).view(ARC)
-        states: int32_t = bounds.shape[0] - 1
-        self.shorter = np.full(states, -1, np.int32)
-        symbol: int32_t
-        state: int32_t
-        gram: int64_t
-        for symbol in range(self.size):
-            self.arcs[self.slots + symbol] = Arc(-1, symbol, symbol, unigram)
-        for state in range(states):
-            for gram in range(bounds[state], bounds[state + 1]):
-                symbol = symbols[gram]
-                lower: Arc = self.arc(self.shorter[state], symbol)[0]
-                target: int32_t = self.size + gram
-                if target <= state:
-                    raise ValueError("the n-grams are out of order")
-                if target < states:
-                    self.shorter[target] = lower.target
-                else:
-                    target = lower.target
-                self._slot(state, symbol)[0] = Arc(
-                    state, symbol, target, lower.factor + gains[gram]
-                )
+        self.boundary, self.unigram, self.is_deep = size - 1, weights[0], len(weights) > MAX_ORDER
+        self.rows = rows = _interleaved(size, bounds, symbols)
+        places = np.repeat(rows, np.diff(bounds)) + symbols
+        table = np.zeros(rows.max() + size, GRAM)
+        table["symbol"][places], table["gain"][places] = symbols, gains
+        table["row"][places[: len(rows) - size]] = rows[size:]
+        self.grams = table
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _slot(self, state: int32_t, symbol: int32_t) -> cython.pointer[Arc]:
-        key: uint64_t = cython.cast(uint64_t, state) << 16 | symbol
-        at: int64_t = key * cython.cast(uint64_t, 0x9E3779B97F4A7C15) >> self.shift
-        while self.arcs[at].state >= 0 and (
-            self.arcs[at].state != state or self.arcs[at].symbol != symbol
-        ):
-            at = (at + 1) & (self.slots - 1)
-        return cython.address(self.arcs[at])
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def arc(self, state: int32_t, symbol: int32_t) -> cython.pointer[Arc]:
-        while state >= 0:
-            found: cython.pointer[Arc] = self._slot(state, symbol)
-            if found.state >= 0:
-                return found
-            state = self.shorter[state]
-        return cython.address(self.arcs[self.slots + symbol])
+    def step(self, state: State, symbol: int32_t, after: cython.pointer[State]) -> cython.float:
+        """P(symbol | history) / P(symbol), and the state that follows."""
+        gram: cython.pointer[Gram] = cython.address(self.grams[state.one + symbol])
+        factor: cython.float = self.unigram + gram.gain * (gram.symbol == symbol)
+        after[0] = State(self.rows[symbol], gram.row * (gram.symbol == symbol), 0)
+        gram = cython.address(self.grams[state.two + symbol])
+        factor += gram.gain * (gram.symbol == symbol)
+        if self.is_deep:
+            after.three = gram.row * (gram.symbol == symbol)
+            gram = cython.address(self.grams[state.three + symbol])
+            factor += gram.gain * (gram.symbol == symbol)
+        return factor
 
     def factors(self, symbols: list[int]) -> list[float]:
-        """P(symbol | history) / P(symbol) along a whole sentence, and then for its end."""
-        state: int32_t = self.size - 1
+        """The factor of each step through a whole sentence, and then of its end."""
+        state: State = State(self.rows[self.boundary], 0, 0)
         found = []
-        for symbol in [*symbols, self.size - 1]:
-            found.append(self.arc(state, symbol).factor)
-            state = self.arc(state, symbol).target
+        for symbol in [*symbols, self.boundary]:
+            found.append(self.step(state, symbol, cython.address(state)))
         return found
 
 
@@ -120,6 +136,7 @@ class Search:
     ends: int32_t[::1]
 
     def __init__(self, chain: Chain, text: Text, beam: float, floor: float) -> None:
+        """Paths end at `beam` times the best, and steps are not tried below `floor` times it."""
         self.chain, self.beam, self.floor = chain, beam, floor
         self.rows, self.windows = text.rows, text.windows
         self.bounds, self.tags = text.proposals.bounds, text.proposals.tags
@@ -136,7 +153,7 @@ class Search:
     def _forward(self, start: int64_t, stop: int64_t, summing: cython.bint) -> int32_t:
         """Extend the paths through a window, and return the best whole one."""
         paths: cython.pointer[Path] = cython.address(self.paths[0])
-        paths[0] = Path(self.chain.size - 1, 0, 0, 1)
+        paths[0] = Path(State(self.chain.rows[self.chain.boundary], 0, 0), 0, 0, 1)
         low: int32_t = 0
         high: int32_t = 1
         token: int64_t
@@ -144,6 +161,7 @@ class Search:
         old: int32_t
         new: int32_t
         score: cython.float
+        state: State = paths[0].state
         self.ends[0] = 1
         for token in range(start, stop):
             row: int32_t = self.rows[token]
@@ -155,21 +173,22 @@ class Search:
                     break
                 tag: int32_t = self.tags[entry]
                 prior: cython.float = self.priors[entry] + TINY
+                symbol: int32_t = tag + self.shifts[row]
                 group: int32_t = end
                 for old in range(low, high):
-                    arc: cython.pointer[Arc] = self.chain.arc(
-                        paths[old].state, tag + self.shifts[row]
-                    )
-                    score = paths[old].score * arc.factor * prior
+                    if paths[old].score * prior < least:
+                        continue
+                    score = paths[old].score * prior
+                    score *= self.chain.step(paths[old].state, symbol, cython.address(state))
                     if score < best * self.beam:
                         continue
                     new = end - 1
-                    while new >= group and paths[new].state != arc.target:
+                    while new >= group and not _same(paths[new].state, state):
                         new -= 1
                     if new < group:
                         if end - high == MAX_PATHS:
                             continue
-                        paths[end] = Path(arc.target, tag, old, score)
+                        paths[end] = Path(state, tag, old, score)
                         end += 1
                     elif summing:
                         paths[new].score += score
@@ -198,7 +217,8 @@ class Search:
     @cython.nogil
     @cython.exceptval(check=False)
     def _closing(self, path: int32_t) -> cython.float:
-        return self.chain.arc(self.paths[path].state, self.chain.size - 1).factor
+        state: State = self.paths[path].state
+        return self.chain.step(state, self.chain.boundary, cython.address(state))
 
     def best_tags(self) -> Ids:
         result = np.empty(self.rows.shape[0], np.int32)
@@ -263,10 +283,10 @@ class Search:
                 shares[entry - self.bounds[row]] += self.paths[end].score * backward[end] / total
                 end += 1
             for old in range(low, high if end > group else low):
-                arc: cython.pointer[Arc] = self.chain.arc(
-                    self.paths[old].state, self.tags[entry] + self.shifts[row]
+                state: State = self.paths[old].state
+                flow: cython.float = (self.priors[entry] + TINY) * self.chain.step(
+                    state, self.tags[entry] + self.shifts[row], cython.address(state)
                 )
                 for new in range(group, end):
-                    if self.paths[new].state == arc.target:
-                        flow: cython.float = arc.factor * (self.priors[entry] + TINY)
+                    if _same(self.paths[new].state, state):
                         backward[old] += flow * backward[new] / total

@@ -21,9 +21,9 @@ def test_lists_every_engine_with_its_options(cli):
     assert list(listed) == list(BUILT_IN)
     assert "en" in listed["crf"]["bundled"]
     order = listed["tnt"]["options"][0]
-    assert (order["name"], order["default"], order["limits"]) == ("order", 2, [1, 4])
+    assert (order["name"], order["default"], order["limits"]) == ("order", 2, [1, 3])
     shown = cli("engines", "tnt").stdout
-    assert "1 to 4" in shown
+    assert "1 to 3" in shown
     assert "crf" not in shown
 
 
