@@ -14,6 +14,7 @@ from tagtui.corpora.block import Block
 from tagtui.corpora.formats.gold import UNIVERSAL_TAGS
 from tagtui.corpora.spelling import normalise_text
 from tagtui.corpora.strings import Labels, Strings
+from tagtui.corpora.tables import table_rows
 from tagtui.errors import InputError
 
 NO_TAG = "_"
@@ -102,26 +103,11 @@ class UposMap:
 
 def read_upos_map(name_or_path: str) -> UposMap:
     """Read a bundled map, such as `nkjp`, or a file."""
-    bundled = {path.stem: path for path in sorted(BUNDLED.glob("*.tsv"))}
-    try:
-        text = bundled.get(name_or_path, Path(name_or_path)).read_text("utf-8-sig")
-    except OSError as error:
-        raise InputError(
-            f"{name_or_path}: cannot read the UPOS map ({error.strerror}). "
-            f"Give a file, or the name of a bundled map: {', '.join(bundled)}."
-        ) from None
-    except UnicodeDecodeError as error:
-        line_number = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{name_or_path}:{line_number}: the UPOS map is not UTF-8 text. Save it as UTF-8."
-        ) from None
     rows: dict[tuple[str, Condition | None], Row] = {}
-    for line_number, line in enumerate(text.split("\n"), 1):
-        fields = _fields(normalise_text(line))
+    for place, fields in table_rows(name_or_path, BUNDLED, "UPOS map"):
         is_header = not rows and len(fields) > 1 and re.match("(?i)upos|universal", fields[1])
-        if not fields or is_header or _is_comment(fields):
+        if is_header or _is_comment(fields):
             continue
-        place = f"{name_or_path}:{line_number}"
         row = _row(fields, place)
         if (earlier := rows.setdefault((row.tag, row.condition), row)) != row:
             raise InputError(
@@ -131,16 +117,6 @@ def read_upos_map(name_or_path: str) -> UposMap:
     if not rows:
         raise InputError(f"{name_or_path}: the UPOS map has no rows. Write one for each tag.")
     return UposMap(name_or_path, list(rows.values()))
-
-
-def _fields(line: str) -> list[str]:
-    fields = [field for cell in line.split("\t") if (field := cell.strip())]
-    if len(fields) == 1:
-        fields = fields[0].split(maxsplit=2)
-    # Spreadsheets put quotes around a cell, and double those inside it.
-    return [
-        field[1:-1].replace('""', '"') if re.fullmatch('".+"', field) else field for field in fields
-    ]
 
 
 def _is_comment(fields: list[str]) -> bool:

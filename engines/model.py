@@ -19,6 +19,7 @@ from tagtui.errors import ModelError, UsageError
 
 if TYPE_CHECKING:
     from tagtui.engines.lemmas import Lemmatizer
+    from tagtui.engines.tagmap import TagMap
 
 LAYERS = ("upos", "xpos", "feats", "lemma")
 
@@ -81,6 +82,17 @@ class Model:
         with self._reading():
             settings = resolve(self.engine_name, engine.options, self.manifest["options"])
             return engine(self.tagset, self.lexicon, settings, self.arrays.part("engine"))
+
+    @cached_property
+    def tagmap(self) -> "TagMap | None":
+        """How the corpus's tags were simplified for training, if they were."""
+        if not (stored := self.manifest.get("tagmap")):
+            return None
+        from tagtui.engines.tagmap import TagMap
+
+        with self._reading():
+            rows = {tag: str(simpler) for tag, simpler in stored["rows"].items()}
+            return TagMap(str(stored["name"]), rows, str(stored["layer"]))
 
     @cached_property
     def tokenizer_rules(self) -> Rules:

@@ -17,6 +17,7 @@ from tagtui.engines.word_types import WordTypes
 
 if TYPE_CHECKING:
     from tagtui.engines.lemmas import Lemmatizer
+    from tagtui.engines.tagmap import TagMap
 
 SOURCE_NAMES = Strings.of(source.name.lower() for source in Source)
 
@@ -28,6 +29,15 @@ class Tagger:
         self.model = model
         self.engine = model.engine
         self._cache = TypeCache()
+        # The joint tags as the output names them, and the maps that lead there from a corpus's.
+        self.tagset = model.tagset
+        self.tagmaps = [model.tagmap] if model.tagmap else []
+
+    def simplify(self, tagmap: "TagMap") -> None:
+        """Give simpler tags from now on."""
+        if not any(map(tagmap.same_as, self.tagmaps)):
+            self.tagmaps.append(tagmap.fitted(self.tagset))
+            self.tagset = self.tagmaps[-1].tagset(self.tagset)
 
     def tag(self, block: Block) -> "Tagging":
         if self._cache.is_full:
@@ -53,6 +63,7 @@ class Tagging:
 
     def __init__(self, tagger: Tagger, text: Text, tags: Ids, sources: Array) -> None:
         self.model = tagger.model
+        self.tagset = tagger.tagset
         self.text = text
         self.tags = tags
         self._tagger = tagger
@@ -65,7 +76,7 @@ class Tagging:
         self.model.require(name)
         if name == "lemma":
             return self._tagger.lemmatizer.lemmas(self.text.words, self.tags)
-        return self.model.tagset.labels(name).take(self.tags)
+        return self.tagset.labels(name).take(self.tags)
 
     def known(self) -> Flags:
         """Whether each word is in the model's gold training data."""
@@ -81,11 +92,11 @@ class Tagging:
 
     def probability(self, layer: str = "tag") -> Floats:
         """The probability that each token's value in a layer is right."""
-        return agreement(self.posteriors, self.model.tagset.labels(layer).ids, self.tags)
+        return agreement(self.posteriors, self.tagset.labels(layer).ids, self.tags)
 
     def runners_up(self, count: int, layer: str = "tag") -> list[tuple[Labels, Floats]]:
         """The next likeliest values; `_`, with probability 0, where there are no more."""
-        labels, found = self.model.tagset.labels(layer), self.posteriors
+        labels, found = self.tagset.labels(layer), self.posteriors
         tokens, values = owners(found.bounds), labels.ids[found.tags]
         rival = values != labels.ids[self.tags][tokens]
         pairs, pair_ids = np.unique(tokens[rival] << 32 | values[rival], return_inverse=True)

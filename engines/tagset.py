@@ -1,12 +1,12 @@
 """A model's tags. Each is joint: one value in every layer that the model predicts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from tagtui.corpora.arrays import Ids, Offsets, bounds_of
+from tagtui.corpora.arrays import Ids, Keys, Offsets, bounds_of
 from tagtui.corpora.keys_kernel import KeyIndex, mixed
 from tagtui.corpora.strings import Column, Labels, Strings
 from tagtui.engines.attributes import CLASS, Attribute, choose_split, split_features, split_tags
@@ -107,7 +107,17 @@ class TagSet:
 
 
 def _joint_keys(columns: Mapping[str, Column]) -> Any:
-    first, *rest = (columns[layer].keys() for layer in TAG_LAYERS if layer in columns)
+    return joint_keys(columns[layer] for layer in TAG_LAYERS if layer in columns)
+
+
+def joint_keys(columns: Iterable[Column]) -> Keys:
+    """One key for each token's values in all these columns."""
+    first, *rest = (column.keys() for column in columns)
     for keys in rest:
-        first = mixed(first * np.uint64(3), keys)
+        first = paired(first, keys)
     return first
+
+
+def paired(first: Keys, second: Keys) -> Keys:
+    """A key for each pair. `mixed` alone gives the same for all pairs of two equal keys."""
+    return mixed(first * np.uint64(3), second)

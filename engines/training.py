@@ -1,7 +1,7 @@
 """From a gold corpus to a model: everything about training that is the same for every engine."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from tagtui.engines.model_file import pack, prefixed
 from tagtui.engines.options import Settings, resolve
 from tagtui.engines.registry import DEFAULT_ENGINE, engine_class
 from tagtui.engines.tagger import Tagger, Tagging, agreement, sharpened
+from tagtui.engines.tagmap import TagMap
 from tagtui.engines.tagset import TagSet
 from tagtui.engines.word_types import WordTypes
 from tagtui.errors import InputError, UsageError
@@ -35,6 +36,8 @@ class Recipe:
     # The tag layers to learn; by default all that the corpus fills.
     layers: Sequence[str] = ()
     tag_split: str = "auto"
+    # Simplifies the corpus's tags before they are learned.
+    tagmap: TagMap | None = None
     language: str | None = None
     tokenizer: Rules | None = None
     base: Model | None = None
@@ -72,6 +75,9 @@ def train(
         )
     if not len(corpus):
         raise InputError("the corpus has no words to learn from. Check its name and format.")
+    if tagmap := _tagmap(corpus, recipe):
+        corpus, dev = tagmap.corpus(corpus), dev and tagmap.corpus(dev)
+        recipe = replace(recipe, words_from=recipe.words_from and tagmap.corpus(recipe.words_from))
     gold = choose_layers(corpus, recipe.layers)
     if base:
         gold = completed(gold, Tagger(base).tag(corpus))
@@ -96,6 +102,8 @@ def train(
         "sharpness": base.sharpness if base else 1.0,
         "about": {**_inherited(base), "words": int(lexicon.tag_totals.sum()), **recipe.about},
     }
+    if tagmap:
+        manifest["tagmap"] = asdict(tagmap)
     shared = prefixed("lexicon", lexicon.arrays()) | _lemma_arrays(corpus, tags, tagset, recipe)
 
     def model_of(arrays: Mapping[str, Array]) -> Model:
@@ -126,6 +134,13 @@ def train(
         manifest["sharpness"] = 1.0
         manifest["sharpness"] = _calibrate(Tagger(model_of(arrays)).tag(dev), dev)
     return model_of(arrays)
+
+
+def _tagmap(corpus: Block, recipe: Recipe) -> TagMap | None:
+    if not recipe.tagmap:
+        return recipe.base.tagmap if recipe.base else None
+    tagset = TagSet.learn(choose_layers(corpus, recipe.layers), recipe.tag_split)
+    return recipe.tagmap.fitted(tagset)
 
 
 def _inherited(base: Model | None) -> dict[str, Any]:

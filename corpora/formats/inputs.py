@@ -50,11 +50,15 @@ def _file_blocks(path: Path | str, reading: Reading) -> Iterator[Block]:
         Path(reading.folder, path) if reading.folder else path, reading.progress
     )
     chunks = files.decoded(stored, name, reading.encoding, reading.errors)
-    # A file's name may hold a tab, or bytes that are not text.
-    names = Strings.of([printable(name).replace("\n", "\\n")])
+    names = Strings.of([shown_name(name)])
     for block in module.read(chunks, name, reading):
         block.files = Labels(names, np.zeros(len(block), np.int32))
         yield block
+
+
+def shown_name(name: str) -> str:
+    """A file's name may hold a tab, or bytes that are not text."""
+    return printable(name).replace("\n", "\\n")
 
 
 def numbered(blocks: Iterable[Block]) -> Iterator[Block]:

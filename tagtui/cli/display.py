@@ -1,7 +1,8 @@
 """Tables, progress bars and messages. Users' text is never read as markup or as an escape."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from rich import box
 from rich.console import Console
@@ -10,6 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from tagtui.errors import printable
+
+Item = TypeVar("Item")
 
 messages = Console(stderr=True, highlight=False, soft_wrap=True)
 
@@ -30,6 +33,15 @@ def progress_bar() -> Progress:
         redirect_stdout=False,
         disable=not messages.is_terminal,
     )
+
+
+def counting(description: str, items: Iterable[Item], total: int) -> Iterator[Item]:
+    """The items, with a progress bar while they come."""
+    with progress_bar() as bar:
+        task = bar.add_task(description, total=total)
+        for item in items:
+            yield item
+            bar.advance(task)
 
 
 def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -54,3 +66,7 @@ def print_json(report: object) -> None:
 
 def percent(share: float | None) -> str:
     return "-" if share is None else f"{100 * share:.2f}"
+
+
+def whole(number: float | None) -> str:
+    return "-" if number is None else f"{number:,.0f}"

@@ -1,67 +1,134 @@
 """`tagtui eval`"""
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
+import numpy as np
 import typer
 
 from tagtui.cli import options
-from tagtui.cli.display import percent, print_json, print_table
-from tagtui.corpora.formats import read_corpus
+from tagtui.cli.display import counting, print_json, say
+from tagtui.cli.eval_tables import print_conll_scores, print_evaluation
+from tagtui.cli.gold import GoldOptions
+from tagtui.cli.groups import grouped
+from tagtui.cli.tagging import TaggingOptions
+from tagtui.corpora.block import Block
 from tagtui.engines.gold import parse_layers
 from tagtui.engines.model import LAYERS
-from tagtui.engines.tagger import Tagger
-from tagtui.lab.scoring import Score, score
+from tagtui.errors import UsageError
+from tagtui.lab import conll18
+from tagtui.lab.evaluation import Evaluation, Result, common_layer
+from tagtui.lab.predicted import score_predicted, simplified
+from tagtui.lab.report import Report, evaluation_report
+from tagtui.lab.scoring import Scorer
+from tagtui.lab.sources import PARAGRAPH, sources_of
 from tagtui.models import load_model
+from tagtui.stream.spec import TaggerSpec
+from tagtui.stream.workers import start_workers
 
 
+@grouped
 def eval(
     gold: Annotated[list[str], typer.Argument(help="Tagged corpora.", metavar="GOLD...")],
-    model: Annotated[str, typer.Option("--model", "-m", help="A bundled model or a file.")] = "en",
-    engine: Annotated[str | None, typer.Option("--engine", "-e", help="A bundled engine.")] = None,
+    *,
+    tagging: TaggingOptions,
+    predicted: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Score another tool's output; repeatable."),
+    ] = None,
+    train: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="What that tool was trained on, to tell known words."),
+    ] = None,
     layer: Annotated[
         str | None, typer.Option(help="What to score: upos, xpos, feats, lemma, or xpos+feats.")
     ] = None,
-    format: options.GoldFormat = None,
-    in_columns: options.InColumns = None,
-    separator: options.Separator = "/",
-    encoding: options.Encoding = "utf-8",
-    errors: options.Errors = "strict",
+    raw: Annotated[
+        bool, typer.Option("--raw", help="Tokenize the text too, and give the CoNLL 2018 scores.")
+    ] = False,
+    rows: Annotated[
+        int, typer.Option(min=0, metavar="N", help="The tags and confusions to show; 0 is all.")
+    ] = 20,
+    source: GoldOptions,
+    jobs: options.Jobs = 0,
+    cluster: options.Cluster = None,
     json: options.Json = False,
 ) -> None:
-    """Score a model on a gold corpus.
+    """Score models, or another tool's output, side by side on a gold corpus.
 
-    Example: tagtui eval test.conllu -m en --layer upos
+    Example: tagtui eval test.conllu -m en -m mine.tagtui --layer upos
     """
     layers = parse_layers(layer, LAYERS)
-    tagger = Tagger(load_model(model, engine))
-    corpus = read_corpus(
-        gold,
-        format=format,
-        in_columns=options.listed(in_columns) or None,
-        encoding=encoding,
-        errors=errors,
-        separator=separator,
-    )
-    result = score(tagger, corpus, layers)
-    if json:
-        print_json(asdict(result))
+    if train and not predicted:
+        raise UsageError("--train goes with --predicted; a model knows its own training words.")
+    if raw and (layers or train):
+        raise UsageError("--raw scores every layer on all words. Leave out --layer and --train.")
+    specs = tagging.specs() if tagging.model or tagging.engine or not predicted else []
+    corpus = source.read(*gold)
+    outputs = {path: source.read(path) for path in predicted or ()}
+    if raw:
+        report = _raw_report(gold, source, corpus, specs, outputs, tagging.tagmap)
     else:
-        _print(result)
+        models = [(spec, load_model(spec.model, spec.engine)) for spec in specs]
+        if not layers and len(models) + len(outputs) > 1:
+            offers = {path: tuple(output.given) for path, output in outputs.items()}
+            layers = common_layer(
+                corpus, offers | {model.name: model.layers for _, model in models}
+            )
+        results = _run(Evaluation(corpus, models, layers), jobs, cluster)
+        training = source.read(*train) if train else None
+        results += [
+            score_predicted(path, corpus, output, training, layers, tagging.tagmap)
+            for path, output in outputs.items()
+        ]
+        report = evaluation_report(corpus, results, source.seed)
+    if json:
+        print_json(report)
+    elif raw:
+        print_conll_scores(report)
+    else:
+        print_evaluation(report, rows or None)
 
 
-def _print(result: Score) -> None:
-    shares = {
-        "all tokens": result.all,
-        "known": result.known,
-        "unknown": result.unknown,
-        "sentences": result.sentences,
+def _run(evaluation: Evaluation, jobs: int, cluster: str | None) -> list[Result]:
+    if not evaluation.models:
+        return []
+    tasks = len(evaluation.models) * len(evaluation.pieces())
+    with start_workers(evaluation, jobs, cluster, tasks) as workers:
+        results = evaluation.results(counting("Scoring", evaluation.parts(workers), tasks))
+    for warning in dict.fromkeys(result.warning for result in results if result.warning):
+        say(warning)
+    return results
+
+
+def _raw_report(
+    paths: Sequence[str],
+    source: GoldOptions,
+    gold: Block,
+    specs: Sequence[TaggerSpec],
+    outputs: dict[str, Block],
+    tagmap: str | None,
+) -> Report:
+    pairs = []
+    if specs:
+        files = sources_of(paths, source.reading(), gold)
+        paragraphs = np.concatenate([file.sentences_after(PARAGRAPH) for file in files])
+        text = conll18.running_text(gold, paragraphs)
+        for spec in counting("Tagging", specs, len(specs)):
+            tagger = spec.open()
+            scorer = Scorer(tagger, gold)
+            if warning := scorer.check(gold):
+                say(warning)
+            wanted = replace(gold, given={k: scorer.gold(gold, k) for k in gold.given})
+            pairs.append((tagger.model.name, [wanted, conll18.tag_text(tagger, text)]))
+    pairs += [(path, simplified([gold, output], tagmap)) for path, output in outputs.items()]
+    return {
+        "models": [
+            {
+                "model": name,
+                "metrics": {k: v.figures() for k, v in conll18.conll_scores(*sides).items()},
+            }
+            for name, sides in pairs
+        ]
     }
-    print_table(
-        f"{result.model}, {result.layer}: {result.tokens_per_second:,.0f} tokens a second",
-        ["", ">accuracy %", ">right", ">of"],
-        [(k, percent(v.accuracy), f"{v.right:,}", f"{v.total:,}") for k, v in shares.items()],
-    )
-    if result.confusions:
-        rows = [(found.gold, found.predicted, found.count) for found in result.confusions]
-        print_table("Commonest confusions", ["gold", "predicted", ">count"], rows)

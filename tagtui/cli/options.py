@@ -109,6 +109,12 @@ Cluster = Annotated[
         "--cluster", metavar="ADDRESS", help="Run on this Dask scheduler, as in tcp://host:8786."
     ),
 ]
+TagMap = Annotated[
+    str | None,
+    typer.Option(
+        "--tagmap", metavar="MAP", help="Simplify the tags: class, ifd, bijankhan or a file."
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 
 

@@ -10,12 +10,18 @@ from tagtui.stream.spec import DEFAULT_MODEL, TaggerSpec
 class TaggingOptions:
     model: options.Models = None
     engine: options.Engines = None
+    tagmap: options.TagMap = None
 
     def specs(self) -> list[TaggerSpec]:
         """A spec for each model with each engine."""
         engines: list[str | None] = [*options.listed(*self.engine or ())]
+        tagmap = None
+        if self.tagmap:
+            from tagtui.engines.tagmap import read_tagmap
+
+            tagmap = read_tagmap(self.tagmap)
         return [
-            TaggerSpec(model, engine)
+            TaggerSpec(model, engine, tagmap=tagmap)
             for model in self.model or [DEFAULT_MODEL]
             for engine in engines or [None]
         ]

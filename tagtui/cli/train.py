@@ -8,20 +8,24 @@ import typer
 
 from tagtui.cli import options
 from tagtui.cli.display import percent, progress_bar, say
+from tagtui.cli.gold import Corpora, GoldOptions
+from tagtui.cli.groups import grouped
 from tagtui.corpora.block import Block
-from tagtui.corpora.formats import read_corpus
 from tagtui.corpora.tokenizer import read_rules
 from tagtui.engines import training
 from tagtui.engines.gold import parse_layers
 from tagtui.engines.options import parse_settings
 from tagtui.engines.registry import DEFAULT_ENGINE
+from tagtui.engines.tagmap import read_tagmap
 from tagtui.engines.tagset import TagSet
 from tagtui.errors import InputError, UsageError
 from tagtui.models import load_model
 
 
+@grouped
 def train(
-    corpora: Annotated[list[str], typer.Argument(help="Tagged corpora.", metavar="CORPUS...")],
+    corpora: Corpora,
+    *,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="MODEL", help="Where to write.")
     ],
@@ -34,7 +38,6 @@ def train(
     lang: Annotated[
         str | None, typer.Option(metavar="CODE", help="The language; picks the tokenizer's rules.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="An engine's option.")
     ] = None,
@@ -45,6 +48,7 @@ def train(
     tag_split: Annotated[
         str, typer.Option(metavar="HOW", help="auto, none, positions, or separators such as ':'.")
     ] = "auto",
+    tagmap: options.TagMap = None,
     base: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Continue from this model.")
     ] = None,
@@ -62,11 +66,7 @@ def train(
         str | None, typer.Option(help="Who made the corpus; kept in the model.")
     ] = None,
     licence: Annotated[str | None, typer.Option(help="Its licence; kept in the model.")] = None,
-    format: options.GoldFormat = None,
-    in_columns: options.InColumns = None,
-    separator: options.Separator = "/",
-    encoding: options.Encoding = "utf-8",
-    errors: options.Errors = "strict",
+    source: GoldOptions,
 ) -> None:
     """Train a model on tagged corpora, in any language and tag set.
 
@@ -74,22 +74,14 @@ def train(
     """
 
     def read(*paths: str) -> Block:
-        columns = options.listed(in_columns) or None
-        corpus = read_corpus(
-            paths,
-            format=format,
-            in_columns=columns,
-            encoding=encoding,
-            errors=errors,
-            separator=separator,
-        )
+        corpus = source.read(*paths)
         if upos_map:
             from tagtui.corpora.upos import read_upos_map
 
             corpus.given["upos"] = read_upos_map(upos_map).apply(corpus)
         return corpus
 
-    _check_output(output, [*corpora, dev, words_from, tokenizer, upos_map])
+    _check_output(output, [*corpora, dev, words_from, tokenizer, upos_map, tagmap])
     about = {
         "corpus": ", ".join(Path(path).name for path in corpora),
         "credit": credit,
@@ -98,9 +90,10 @@ def train(
     recipe = training.Recipe(
         engine=engine,
         settings=parse_settings(settings or []),
-        seed=seed,
+        seed=source.seed,
         layers=parse_layers(layer),
         tag_split=tag_split,
+        tagmap=read_tagmap(tagmap) if tagmap else None,
         language=lang,
         tokenizer=read_rules(tokenizer) if tokenizer else None,
         base=load_model(base) if base else None,

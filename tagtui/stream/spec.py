@@ -1,10 +1,14 @@
 """How to make a tagger, in a form that can be sent to a worker process."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from tagtui.engines.model import Model
 from tagtui.engines.tagger import Tagger
 from tagtui.models import load_model
+
+if TYPE_CHECKING:
+    from tagtui.engines.tagmap import TagMap
 
 DEFAULT_MODEL = "en"
 
@@ -15,10 +19,14 @@ class TaggerSpec:
 
     model: str = DEFAULT_MODEL
     engine: str | None = None
+    tagmap: "TagMap | None" = None
 
     def open(self) -> Tagger:
         return self.around(load_model(self.model, self.engine))
 
     def around(self, model: Model) -> Tagger:
         """A tagger with the same additions, for a model that is already loaded."""
-        return Tagger(model)
+        tagger = Tagger(model)
+        if self.tagmap:
+            tagger.simplify(self.tagmap)
+        return tagger

@@ -1,0 +1,45 @@
+"""The options of every command that reads a tagged corpus: `source: GoldOptions`."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import typer
+
+from tagtui.cli import options
+from tagtui.corpora.alternatives import pick_alternatives
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats import Reading, read_corpus
+
+Corpora = Annotated[list[str], typer.Argument(help="Tagged corpora.", metavar="CORPUS...")]
+
+
+@dataclass(frozen=True)
+class GoldOptions:
+    seed: Annotated[
+        int, typer.Option(min=0, metavar="N", help="The same seed gives the same result.")
+    ] = 0
+    format: options.GoldFormat = None
+    in_columns: options.InColumns = None
+    separator: options.Separator = "/"
+    alternatives: Annotated[
+        str | None,
+        typer.Option(metavar="CHAR", help="What joins several right tags; one is picked by seed."),
+    ] = None
+    encoding: options.Encoding = "utf-8"
+    errors: options.Errors = "strict"
+
+    def read(self, *paths: str) -> Block:
+        corpus = read_corpus(
+            paths,
+            format=self.format,
+            in_columns=options.listed(self.in_columns) or None,
+            encoding=self.encoding,
+            errors=self.errors,
+            separator=self.separator,
+        )
+        if self.alternatives:
+            return pick_alternatives(corpus, self.alternatives, self.seed)
+        return corpus
+
+    def reading(self) -> Reading:
+        return Reading(self.format, self.encoding, self.errors, gold=True)

@@ -1,0 +1,136 @@
+"""Models, and the output of other tools, side by side on one gold corpus."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, product
+
+import numpy as np
+
+from tagtui.corpora.arrays import Flags, Keys, bounds_of
+from tagtui.corpora.block import Block
+from tagtui.engines.model import Model
+from tagtui.engines.tagset import TAG_LAYERS
+from tagtui.lab.mismatches import missing_layer
+from tagtui.lab.scoring import Pair, Score, Scorer, Share
+from tagtui.lab.significance import Difference
+from tagtui.stream.spec import TaggerSpec
+from tagtui.stream.workers import Workers
+
+# The words in one piece of work: enough to be worth sending to another process.
+PIECE = 100_000
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    layers: Sequence[str]
+    score: Score
+    # For each token, whether it is right, and the key of its predicted tag.
+    right: Flags
+    predicted: Keys
+    # The other tag layers that both sides have.
+    others: dict[str, Counter[Pair]]
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: str
+    second: str
+    lead: Difference
+    agreement: float
+    oracle: float
+
+
+@dataclass
+class Evaluation:
+    """What workers share. Each opens its own taggers."""
+
+    gold: Block
+    models: Sequence[tuple[TaggerSpec, Model]]
+    layers: Sequence[str] = ()
+    _scorers: dict[int, Scorer] = field(default_factory=dict)
+
+    def pieces(self) -> list[range]:
+        """Runs of sentences. They do not depend on the number of workers, so no result does."""
+        ends = self.gold.sentence_ends
+        cuts = np.unique(ends.searchsorted(np.arange(0, len(self.gold), PIECE), "right")).tolist()
+        return list(map(range, cuts, [*cuts[1:], len(ends)]))
+
+    def parts(self, workers: Workers["Evaluation"]) -> Iterator[Result]:
+        """The result of each model on each piece."""
+        return workers.map(Evaluation._score, product(range(len(self.models)), self.pieces()))
+
+    def results(self, parts: Iterable[Result]) -> list[Result]:
+        found, count = list(parts), len(self.pieces())
+        return [_joined(found[first : first + count]) for first in range(0, len(found), count)]
+
+    def _scorer(self, number: int) -> Scorer:
+        if number not in self._scorers:
+            spec, model = self.models[number]
+            self._scorers[number] = Scorer(spec.around(model), self.gold, self.layers)
+        return self._scorers[number]
+
+    def _score(self, item: tuple[int, range]) -> Result:
+        number, piece = item
+        scorer, block = self._scorer(number), self.gold
+        model = scorer.tagger.model
+        warning = scorer.check(block) if not piece.start else None
+        if len(piece) < len(block.sentence_ends):
+            block = block.select(np.arange(piece.start, piece.stop))
+        tagging, timed = scorer.tag(block)
+        marks = scorer.marks(block, tagging)
+        others = {
+            layer: scorer.marks(block, tagging, [layer]).pair_counts()
+            for layer in model.tagset.layers
+            if layer in block.given and layer not in scorer.layers
+        }
+        score = marks.score(scorer.vocabulary) + timed
+        return Result(
+            model.name, scorer.layers, score, marks.right, marks.predicted_keys, others, warning
+        )
+
+
+def _joined(parts: Sequence[Result]) -> Result:
+    first = parts[0]
+    return Result(
+        first.name,
+        first.layers,
+        sum((part.score for part in parts), Score()),
+        np.concatenate([part.right for part in parts]),
+        np.concatenate([part.predicted for part in parts]),
+        {k: sum((part.others[k] for part in parts), Counter()) for k in first.others},
+        first.warning,
+    )
+
+
+def compare(gold: Block, results: Sequence[Result], seed: int) -> list[Comparison]:
+    """Every pair of results."""
+    bounds = gold.sentence_bounds()
+
+    def compared(first: Result, second: Result) -> Comparison:
+        mine, theirs = (np.diff(bounds_of(result.right)[bounds]) for result in (first, second))
+        return Comparison(
+            first.name,
+            second.name,
+            Difference.of(mine, theirs, np.diff(bounds), seed),
+            float((first.predicted == second.predicted).mean()),
+            float((first.right | second.right).mean()),
+        )
+
+    return [compared(*pair) for pair in combinations(results, 2)]
+
+
+def oracle(results: Sequence[Result]) -> Share:
+    """The tokens that at least one got right: the most that choosing among them could reach."""
+    return Share.of(np.logical_or.reduce([result.right for result in results]))
+
+
+def common_layer(gold: Block, offers: Mapping[str, Sequence[str]]) -> tuple[str]:
+    """The first tag layer that the gold has, and every model or file in `offers`."""
+    for layer in TAG_LAYERS:
+        if all(layer in offer for offer in (gold.given, *offers.values())):
+            return (layer,)
+    has = "; ".join(f"{name} has {', '.join(offer) or 'no tags'}" for name, offer in offers.items())
+    raise missing_layer(gold, "layer that all share", has)

@@ -1,0 +1,55 @@
+"""Scoring the output of another tool."""
+
+from collections.abc import Sequence
+
+from tagtui.corpora.block import Block
+from tagtui.engines.gold import choose_layers
+from tagtui.engines.tagmap import read_tagmap
+from tagtui.engines.tagset import TAG_LAYERS, TagSet
+from tagtui.lab.evaluation import Result, common_layer
+from tagtui.lab.mismatches import check_tags, check_words, missing_layer
+from tagtui.lab.scoring import Marks
+from tagtui.lab.vocabulary import Vocabulary
+
+
+def score_predicted(
+    name: str,
+    gold: Block,
+    predicted: Block,
+    training: Block | None = None,
+    layers: Sequence[str] = (),
+    tagmap: str | None = None,
+) -> Result:
+    """The tool's training corpus, if it is given, tells known words from unknown."""
+    check_words(gold, predicted)
+    layers = layers or common_layer(gold, {name: tuple(predicted.given)})
+    corpora = [gold, predicted, *([training] if training else [])]
+    for corpus in corpora:
+        if missing := [layer for layer in layers if layer not in corpus.given]:
+            raise missing_layer(corpus, missing[0], "that is what is scored")
+    gold, predicted, *known = simplified(corpora, tagmap, layers)
+    if "xpos" in layers:
+        # A tool may rightly use only a few of the gold's tags, so its own are the ones checked.
+        gold_tags = [corpus.given["xpos"] for corpus in (gold, *known)]
+        check_tags(predicted, predicted.given["xpos"], gold_tags, "the gold")
+
+    def marks_in(chosen: Sequence[str]) -> Marks:
+        return Marks(gold, *({k: side.given[k] for k in chosen} for side in (gold, predicted)))
+
+    marks = marks_in(layers)
+    score = marks.score(Vocabulary.of_corpus(known[0], layers) if known else None)
+    others = {
+        layer: marks_in([layer]).pair_counts()
+        for layer in TAG_LAYERS
+        if layer in gold.given and layer in predicted.given and layer not in layers
+    }
+    return Result(name, layers, score, marks.right, marks.predicted_keys, others)
+
+
+def simplified(corpora: list[Block], tagmap: str | None, layers: Sequence[str] = ()) -> list[Block]:
+    """The corpora under a tag map that is fitted to the first."""
+    if not tagmap:
+        return corpora
+    tags = choose_layers(corpora[0], () if "xpos" in layers or "lemma" in layers else layers)
+    fitted = read_tagmap(tagmap).fitted(TagSet.learn(tags))
+    return [fitted.corpus(corpus) for corpus in corpora]

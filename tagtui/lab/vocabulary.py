@@ -1,0 +1,46 @@
+"""What a tagger met in training: which words, and with which tags."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Flags, Keys, owners
+from tagtui.corpora.block import Block
+from tagtui.corpora.keys_kernel import KeyIndex
+from tagtui.corpora.spelling import normalised
+from tagtui.engines.tagger import Tagger
+from tagtui.engines.tagset import joint_keys, paired
+
+
+class Vocabulary:
+    """Made from sightings: the key of a word in its look-up spelling, and the key of its tag."""
+
+    def __init__(self, words: Keys, tags: Keys) -> None:
+        self._words, self._pairs = KeyIndex(), KeyIndex()
+        rows, _ = self._words.add(words)
+        _, firsts = self._pairs.add(paired(words, tags))
+        # The last item is for unknown words, whose row is -1.
+        self._tag_counts = np.append(np.bincount(rows[firsts]), 0)
+
+    @staticmethod
+    def of_corpus(corpus: Block, layers: Sequence[str]) -> "Vocabulary":
+        return Vocabulary(word_keys(corpus), joint_keys(corpus.given[k] for k in layers))
+
+    @staticmethod
+    def of_tagger(tagger: Tagger, layers: Sequence[str]) -> "Vocabulary":
+        """Lemmas are not in the lexicon, so the main tag stands in for them."""
+        exact = tagger.model.lexicon.exact
+        tags = joint_keys(tagger.tagset.labels("tag" if k == "lemma" else k) for k in layers)
+        return Vocabulary(exact.index.keys()[owners(exact.bounds)], tags[exact.tags])
+
+    def tag_counts(self, words: Keys) -> Array:
+        """How many different tags each word has."""
+        return self._tag_counts[self._words.find(words)]
+
+    def has(self, words: Keys, tags: Keys) -> Flags:
+        return self._pairs.find(paired(words, tags)) >= 0
+
+
+def word_keys(corpus: Block) -> Keys:
+    words = corpus.words.labels()
+    return normalised(words.names).keys()[words.ids]
