@@ -36,8 +36,8 @@ def normalised(words: Strings) -> Strings:
     return _respelled(words, normalise_text(words.data.decode()))
 
 
-def lowered(words: Strings) -> Strings:
-    words = words.packed()
+def lowered(words: Strings, is_packed: bool = False) -> Strings:
+    words = words if is_packed else words.packed()
     if words.data.isascii():
         return Strings(words.data.lower(), words.starts, words.ends)
     return _respelled(words, words.data.decode().lower())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class Strings:
     @staticmethod
     def of(texts: Iterable[str]) -> "Strings":
         encoded = [text.encode() for text in texts]
-        bounds = bounds_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+        bounds = np.fromiter(accumulate(map(len, encoded), initial=0), np.int64, len(encoded) + 1)
         return Strings(b"".join(encoded), bounds[:-1], bounds[1:])
 
     @staticmethod

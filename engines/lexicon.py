@@ -16,6 +16,8 @@ from tagtui.engines.word_types import FORM, LOWER, SUFFIXES, WordTypes
 
 # Unknown words behave like rare ones, so the guesser learns from words seen at most this often.
 RARE = 10
+NO_TAG = np.array([-1], np.int32)
+SOURCE_IF_SEEN = np.array([Source.GUESSER, Source.MODEL], np.uint8)
 
 
 @dataclass(eq=False)
@@ -84,7 +86,7 @@ class Lexicon:
         unknown ones will; `as_written` is false for a word that was recased since it was counted.
         """
         if own_tags is None:
-            own_tags = np.full(len(types), -1, np.int32)
+            own_tags = NO_TAG.repeat(len(types))
         chains = _suffix_chains(types)
         bounds, tags, priors, evidence, seen = self._proposer.propose(
             self.exact.index.find(types.keys[:, FORM]),
@@ -93,8 +95,7 @@ class Lexicon:
             own_tags if as_written is None else np.where(as_written, own_tags, np.int32(-1)),
             own_tags,
         )
-        sources = np.where(seen, Source.MODEL, Source.GUESSER).astype(np.uint8)
-        return Proposals(bounds, tags, priors, evidence, sources)
+        return Proposals(bounds, tags, priors, evidence, SOURCE_IF_SEEN.take(seen))
 
     @cached_property
     def _proposer(self) -> lexicon_kernel.Proposer:

@@ -45,8 +45,8 @@ class TypeCache:
 
     def __init__(self) -> None:
         self._index = KeyIndex()
-        self._arrays: dict[tuple[str, str], Growing] = {}
-        self._entries = 0
+        self._arrays: list[Growing] = []
+        self._bytes = 0
         self.is_full = False
 
     def rows(self, keys: Keys, work_out: Callable[[Offsets], tuple[Proposals, Prepared]]) -> Ids:
@@ -55,33 +55,24 @@ class TypeCache:
         rows, new = self._index.add(keys)
         if len(new) or not self._arrays:
             self._add(*work_out(new))
-            size = sum(array.view.nbytes for array in self._arrays.values())
-            was_full = size > BUDGET_BYTES or len(self._index) > MAX_TYPES
+            was_full = self._bytes > BUDGET_BYTES or len(self._index) > MAX_TYPES
         self.is_full = was_full
         return rows
 
     def _add(self, proposals: Proposals, prepared: Prepared) -> None:
-        groups: dict[str, dict[str, Array]] = {
-            "own": {
-                "bounds": proposals.bounds[1:] + self._entries
-                if self._arrays
-                else proposals.bounds,
-                "tags": proposals.tags,
-                "probabilities": proposals.probabilities,
-                "sources": proposals.sources,
-            },
-            "type": prepared.by_type,
-            "proposal": prepared.by_proposal,
-        }
-        self._entries += len(proposals.tags)
-        views: dict[str, dict[str, Array]] = {group: {} for group in groups}
-        for group, arrays in groups.items():
-            for name, array in arrays.items():
-                if (group, name) in self._arrays:
-                    self._arrays[group, name].extend(array)
-                else:
-                    self._arrays[group, name] = Growing(np.ascontiguousarray(array))
-                views[group][name] = self._arrays[group, name].view
-        self.sources = views["own"].pop("sources")
-        self.proposals = Distributions(**views["own"])
-        self.prepared = Prepared(views["type"], views["proposal"])
+        by_type, by_proposal = prepared.by_type, prepared.by_proposal
+        parts: list[Array] = [proposals.bounds, proposals.tags, proposals.probabilities]
+        parts += [proposals.sources, *by_type.values(), *by_proposal.values()]
+        if self._arrays:
+            parts[0] = proposals.bounds[1:] + len(self._arrays[1].view)
+            for array, part in zip(self._arrays, parts, strict=True):
+                array.extend(part)
+        else:
+            self._arrays = [Growing(np.ascontiguousarray(part)) for part in parts]
+        self._bytes += sum([part.nbytes for part in parts])
+        views = iter([array.view for array in self._arrays])
+        self.proposals = Distributions(next(views), next(views), next(views))
+        self.sources = next(views)
+        self.prepared = Prepared(
+            {name: next(views) for name in by_type}, {name: next(views) for name in by_proposal}
+        )

@@ -48,7 +48,7 @@ class WordTypes:
     @staticmethod
     def of(words: Strings) -> "WordTypes":
         words = normalised(words)
-        lower = lowered(words)
+        lower = lowered(words, is_packed=True)
         return WordTypes(words, lower, *analyse(words, lower))
 
     def __len__(self) -> int:

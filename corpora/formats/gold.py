@@ -1,6 +1,7 @@
 """Reading a tagged corpus whole, for training and scoring."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ UNIVERSAL_TAGS = (
     *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
     *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
 )
+UNWRITABLE = re.compile(r"[\0\t\n\r]")
 
 
 def read_corpus(
@@ -53,6 +55,26 @@ def read_corpus(
     corpus = Block.concatenate(blocks)
     corpus.sentence_ends = distinct_ends(corpus.sentence_ends)
     return corpus
+
+
+def corpus_of(sentences: Iterable[Iterable[tuple[str, str]]]) -> Block:
+    """Sentences of (word, tag) pairs, as `read_corpus` would give them."""
+    kept = [sentence for sentence in map(list, sentences) if sentence]
+    if not kept:
+        raise InputError("the corpus is empty. Give a file, or sentences of (word, tag) pairs.")
+    for number, sentence in enumerate(kept, 1):
+        for pair in sentence:
+            match pair:
+                case (str(word), str(tag)) if word and tag and not UNWRITABLE.search(word + tag):
+                    continue
+            raise InputError(
+                f"sentence {number}: {pair!r} is not a (word, tag) pair. "
+                "Make each a string that is not empty and has no tab or line break."
+            )
+    block = Block.of([[word for word, _ in sentence] for sentence in kept])
+    block.given["tag"] = Strings.of(tag for sentence in kept for _, tag in sentence)
+    _name_tags([block])
+    return block
 
 
 def _name_tags(blocks: list[Block]) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from tagtui.corpora.arrays import Offsets, bounds_of
 from tagtui.corpora.block import Block, Records
 from tagtui.corpora.formats.joining import (
     Escapes,
@@ -19,13 +18,12 @@ from tagtui.corpora.formats.joining import (
     where,
 )
 from tagtui.corpora.formats.reading import LAYERS, BadLine, Reading, excerpt, parsed
+from tagtui.corpora.formats.text import split_texts
 from tagtui.corpora.formats.writing import Field, Rows, Writing
 from tagtui.corpora.strings import Strings
 from tagtui.errors import InputError
 
 ESCAPED = Escapes({c: json.dumps(c)[1:-1] for c in (*map(chr, range(32)), '"', "\\")})
-# Texts are tokenized together, with a blank line after each.
-GAP = "\n\n"
 KINDS = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
 
 
@@ -72,26 +70,19 @@ def _parse_texts(reading: Reading, lines: Strings, final: bool) -> tuple[Block, 
             raise BadLine(index, f"the object already has {into!r}. Choose a new name with --into.")
         indices.append(index)
         texts.append(text if type(text) is str else _text_at(record, field, index))
-    joined_texts = GAP.join(texts)
-    starts = bounds_of(np.fromiter(map(len, texts), np.int64, len(texts)) + len(GAP))
+    errors = "strict" if reading.errors == "strict" else "replace"
     try:
-        data = joined_texts.encode(errors="strict" if reading.errors == "strict" else "replace")
-        block = reading.tokenizer.split(data, offsets=True)
+        block, firsts = split_texts(reading.tokenizer, texts, errors)
     except UnicodeEncodeError as error:
+        half = error.object[error.start]
         raise BadLine(
-            indices[starts.searchsorted(error.start, "right") - 1],
+            next(index for index, text in zip(indices, texts, strict=True) if half in text),
             "the text holds half of a surrogate pair. Mend it, or pass --errors replace.",
         ) from None
     except InputError as error:
-        longest = indices[np.diff(starts).argmax()]
+        longest = indices[texts.index(max(texts, key=len))]
         raise BadLine(longest, str(error).partition(": ")[2]) from None
-
-    assert block.offsets is not None
-    firsts: Offsets = block.offsets[0].searchsorted(starts)
-    if reading.offsets:
-        shifts = np.repeat(starts[:-1], np.diff(firsts))
-        block.offsets = block.offsets[0] - shifts, block.offsets[1] - shifts
-    else:
+    if not reading.offsets:
         block.offsets = None
     records = lines.take(np.array(indices, np.int64))
     block.original = Records(records, block.sentence_ends.searchsorted(firsts, "right"), into)

@@ -1,13 +1,22 @@
 """Running text, which the model's tokenizer splits."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from typing import TYPE_CHECKING
 
+import numpy as np
+
+from tagtui.corpora.arrays import Offsets, bounds_of
 from tagtui.corpora.block import Block
 from tagtui.corpora.formats.reading import Reading
 from tagtui.errors import InputError, UsageError
 
+if TYPE_CHECKING:
+    from tagtui.corpora.tokenizer import Tokenizer
+
+# Texts that are tokenized together have a blank line between them.
+GAP = "\n\n"
 # How formats begin that would be tagged as prose, wrongly, if nobody named them.
 OTHER_FORMATS = {
     "conllu": rb"\s*(?:#[^\n]*\n)*+1(?:-\d+)?(?:\t[^\t\n]+){9}",
@@ -35,6 +44,19 @@ def tokenized(
             raise
         # The tokenizer knows the line but not the file.
         raise InputError(f"{name}:{str(error).removeprefix('line ')}") from None
+
+
+def split_texts(
+    tokenizer: "Tokenizer", texts: Sequence[str], errors: str = "strict"
+) -> tuple[Block, Offsets]:
+    """Several texts as one block, with offsets into each; and the n + 1 bounds of their words."""
+    starts = bounds_of(np.fromiter(map(len, texts), np.int64, len(texts)) + len(GAP))
+    block = tokenizer.split(GAP.join(texts).encode(errors=errors), offsets=True)
+    assert block.offsets is not None
+    firsts: Offsets = block.offsets[0].searchsorted(starts)
+    shifts = np.repeat(starts[:-1], np.diff(firsts))
+    block.offsets = block.offsets[0] - shifts, block.offsets[1] - shifts
+    return block, firsts
 
 
 def _refusing_other_formats(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:

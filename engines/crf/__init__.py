@@ -28,6 +28,7 @@ from tagtui.engines.word_types import WordTypes
 POSTERIOR_MARGIN = 8.0
 # Types are projected this many at a time, which stays within the CPU's cache.
 TYPE_BATCH = 256
+SUM_LIMIT = np.float32(weights.EMBEDDING_STEPS)
 
 
 class Crf(Engine):
@@ -69,7 +70,7 @@ class Crf(Engine):
         for start in range(0, len(types), TYPE_BATCH):
             batch = slice(start, start + TYPE_BATCH)
             sums = features_kernel.summed(self._embeddings, rows[batch])
-            sums.clip(-weights.EMBEDDING_STEPS, weights.EMBEDDING_STEPS, out=sums)
+            np.minimum(np.maximum(sums, -SUM_LIMIT, out=sums), SUM_LIMIT, out=sums)
             products = sums @ self._matrix
             vectors[batch] = tagging_kernel.quantised(products, unit * weights.VECTOR_STEPS, unit)
         biases = features_kernel.summed(self._biases, bias_rows).ravel()

@@ -17,4 +17,4 @@ def features(types: WordTypes, proposals: Proposals) -> tuple[Keys, Ids]:
     keys, biases = kernel.describe(
         proposals.bounds, proposals.tags, proposals.probabilities, proposals.evidence
     )
-    return np.hstack((types.keys[:, SPELLING_COLUMNS], keys)), biases
+    return np.concatenate((types.keys.take(SPELLING_COLUMNS, 1), keys), 1), biases

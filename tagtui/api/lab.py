@@ -1,0 +1,76 @@
+"""Training and scoring from Python."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from tagtui.api.tagger import Tagger, load
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats import read_corpus
+from tagtui.corpora.formats.gold import corpus_of
+from tagtui.engines import training
+from tagtui.engines.gold import parse_layers
+from tagtui.engines.model import LAYERS
+from tagtui.engines.registry import DEFAULT_ENGINE
+from tagtui.lab.scoring import Score, score
+from tagtui.stream.spec import TaggerSpec
+
+File = str | os.PathLike[str]
+# A file, several, or sentences of (word, tag) pairs.
+Corpus = File | Iterable[File] | Iterable[Sequence[tuple[str, str]]]
+
+
+def train(
+    corpus: Corpus,
+    engine: str = DEFAULT_ENGINE,
+    *,
+    dev: Corpus | None = None,
+    lang: str | None = None,
+    layer: str | None = None,
+    seed: int = 0,
+    options: Mapping[str, Any] | None = None,
+    base: Tagger | File | None = None,
+    format: str | None = None,
+    in_columns: Sequence[str] | None = None,
+    encoding: str = "utf-8",
+) -> Tagger:
+    """Train a model, as `tagtui train` does. `options` are the engine's, as with `--set`."""
+    recipe = training.Recipe(
+        engine=engine,
+        settings=dict(options or {}),
+        seed=seed,
+        layers=parse_layers(layer),
+        language=lang,
+        base=None if base is None else _tagger(base)._model,
+    )
+    gold = _read(corpus, format, in_columns, encoding)
+    held_out = None if dev is None else _read(dev, format, in_columns, encoding)
+    return Tagger(training.train(gold, recipe, held_out), TaggerSpec())
+
+
+def evaluate(
+    tagger: Tagger | File,
+    gold: Corpus,
+    *,
+    layer: str | None = None,
+    format: str | None = None,
+    in_columns: Sequence[str] | None = None,
+    encoding: str = "utf-8",
+) -> Score:
+    """Score a tagger, or a model by its name, as `tagtui eval` does."""
+    corpus = _read(gold, format, in_columns, encoding)
+    return score(_tagger(tagger)._borrow(), corpus, parse_layers(layer, LAYERS))
+
+
+def _tagger(given: Tagger | File) -> Tagger:
+    return given if isinstance(given, Tagger) else load(given)
+
+
+def _read(
+    corpus: Corpus, format: str | None, in_columns: Sequence[str] | None, encoding: str
+) -> Block:
+    items: list[Any] = [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)
+    if not items or not all(isinstance(item, str | os.PathLike) for item in items):
+        return corpus_of(items)
+    paths = [os.fspath(item) for item in items]
+    return read_corpus(paths, format=format, in_columns=in_columns, encoding=encoding)

@@ -1,0 +1,180 @@
+"""Tagging from Python."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tagtui.api.token_kernel import Layers, Token, tokens_of
+from tagtui.corpora.arrays import Offsets
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats.text import split_texts
+from tagtui.corpora.strings import Strings
+from tagtui.engines.model import Model
+from tagtui.engines.tagger import Tagger as BlockTagger
+from tagtui.errors import InputError
+from tagtui.models import load_model
+from tagtui.stream.spec import TaggerSpec
+
+# `stream` ends a batch once it has this many characters.
+BATCH_CHARACTERS = 1 << 18
+# A word that the cache lacks makes a short call several times as slow, so `load` puts this many
+# of the model's commonest in it.
+WARM_WORDS = 20_000
+
+
+def load(model: str | os.PathLike[str] = "en", engine: str | None = None) -> "Tagger":
+    """A bundled language (`en`), one with its engine (`en:tnt`), or a model file."""
+    spec = TaggerSpec(os.fspath(model), engine)
+    tagger = Tagger(load_model(spec.model, engine), spec)
+    tagger._warm_up()
+    return tagger
+
+
+class Tagger:
+    """Made by `load` or `train`. Threads may share one, and it can be pickled."""
+
+    def __init__(self, model: Model, spec: TaggerSpec) -> None:
+        self._model, self._spec = model, spec
+        self._tokenizer = model.tokenizer
+        tagset = model.tagset
+        layers = [
+            tagset.values(layer) if layer in tagset.layers else [None] * len(tagset)
+            for layer in ("upos", "xpos", "feats")
+        ]
+        self._layers: list[Layers] = list(zip(tagset.values(), *layers, strict=True))
+        # A call takes one of these for itself, since each has a cache.
+        self._idle = [spec.around(model)]
+
+    @property
+    def layers(self) -> tuple[str, ...]:
+        """Which of upos, xpos, feats and lemma the model predicts."""
+        return self._model.layers
+
+    def tag(self, text: str) -> list[Token]:
+        """The words of running text."""
+        try:
+            block = self._tokenizer.split(text.encode(), offsets=True)
+        except (AttributeError, UnicodeEncodeError) as error:
+            raise _not_text(text, error) from None
+        assert block.offsets is not None
+        starts, ends = block.offsets
+        return self._tokens(block, block.words.tolist(), starts.tolist(), ends.tolist())
+
+    def tag_tokens(self, words: Iterable[str]) -> list[Token]:
+        """One sentence's words, as given. Offsets are into `" ".join(words)`."""
+        if isinstance(words, str):
+            raise TypeError("tag_tokens takes a list of words. For running text, call tag.")
+        words = list(words)
+        starts, ends, end = [], [], -1
+        for word in words:
+            starts.append(end + 1)
+            ends.append(end := end + 1 + len(word))
+        try:
+            block = Block(Strings.of(words), np.array([len(words)]))
+        except (AttributeError, UnicodeEncodeError) as error:
+            raise _not_text(next((w for w in words if not isinstance(w, str)), ""), error) from None
+        return self._tokens(block, words, starts, ends)
+
+    def stream(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[list[Token]]:
+        """`tag` of each text, but faster. Up to `batch_size` texts are read before any result."""
+        if isinstance(texts, str):
+            raise TypeError("stream takes a list of texts. For one text, call tag.")
+        if batch_size < 1:
+            raise ValueError("batch_size must be at least 1")
+        return (tokens for batch in _batches(texts, batch_size) for tokens in self._tag_all(batch))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model, for `load` or the command line's `-m`."""
+        self._model.save(Path(path))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tagger, (self._model, self._spec)
+
+    def __repr__(self) -> str:
+        return f"<tagtui.Tagger {self._model.name}: {', '.join(self.layers)}>"
+
+    def _warm_up(self) -> None:
+        lexicon = self._model.lexicon
+        commonest = np.argsort(-lexicon.exact.totals, kind="stable")[:WARM_WORDS]
+        self._idle[0].tag(Block(lexicon.words.take(commonest), np.array([len(commonest)])))
+
+    def _tag_all(self, texts: list[str]) -> Iterator[list[Token]]:
+        try:
+            block, firsts = split_texts(self._tokenizer, texts)
+        except (TypeError, UnicodeEncodeError, InputError):
+            # One at a time, so that the texts before the bad one are not lost.
+            return map(self.tag, texts)
+        assert block.offsets is not None
+        starts, ends = (offsets.tolist() for offsets in block.offsets)
+        tokens = iter(self._tokens(block, block.words.tolist(), starts, ends, firsts))
+        return (list(islice(tokens, size)) for size in np.diff(firsts).tolist())
+
+    def _tokens(
+        self,
+        block: Block,
+        forms: list[str],
+        starts: list[int],
+        ends: list[int],
+        firsts: Offsets | None = None,
+    ) -> list[Token]:
+        tagger = self._borrow()
+        tags = tagger.tag(block).tags
+        self._idle.append(tagger)
+        details = _Details(self, block, firsts)
+        return tokens_of(forms, tags.tolist(), starts, ends, self._layers, details)
+
+    def _borrow(self) -> BlockTagger:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._spec.around(self._model)
+
+
+class _Details(dict[str, list[Any]]):
+    """The fields that few callers read. It keeps the words, but not the tagger's large cache."""
+
+    __slots__ = ("_block", "_firsts", "_owner")
+
+    def __init__(self, owner: Tagger, block: Block, firsts: Offsets | None) -> None:
+        self._owner, self._block, self._firsts = owner, block, firsts
+
+    def __missing__(self, name: str) -> list[Any]:
+        block, model = self._block, self._owner._model
+        values: list[Any]
+        if name == "sent":
+            numbers = block.sentence_ends.searchsorted(np.arange(len(block)), "right")
+            if (firsts := self._firsts) is not None:
+                numbers -= numbers[np.repeat(firsts[:-1], np.diff(firsts))]
+            values = (numbers + 1).tolist()
+        elif name == "lemma" and name not in model.layers:
+            values = [None] * len(block)
+        else:
+            tagger = self._owner._borrow()
+            tagging = tagger.tag(block)
+            values = (tagging.probability() if name == "prob" else tagging.column(name)).tolist()
+            self._owner._idle.append(tagger)
+        self[name] = values
+        return values
+
+
+def _batches(texts: Iterable[str], most: int) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        batch.append(text)
+        size += len(text) if isinstance(text, str) else BATCH_CHARACTERS
+        if len(batch) >= most or size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _not_text(value: object, error: Exception) -> Exception:
+    if isinstance(error, UnicodeEncodeError):
+        return InputError("the text holds half of a surrogate pair. Mend it, or replace it.")
+    return TypeError(f"expected a str, not {type(value).__name__}")
