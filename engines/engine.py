@@ -75,6 +75,8 @@ class Engine(ABC):
     options: ClassVar[tuple[Option, ...]] = ()
     # Whether `train` makes use of `Training.base`.
     can_continue: ClassVar[bool] = False
+    # The names by which rules may call a combination's members.
+    members: Sequence[str] = ()
 
     def __init__(
         self, tagset: TagSet, lexicon: Lexicon, settings: Settings, arrays: Arrays
@@ -100,6 +102,10 @@ class Engine(ABC):
     @abstractmethod
     def choose(self, text: Text) -> Ids:
         """Each token's tag, one of its proposals."""
+
+    def consult(self, text: Text) -> tuple[Ids, Sequence[Ids]]:
+        """`choose`, and each member's own answer in this engine's tags, for rules to prefer."""
+        return self.choose(text), ()
 
     @abstractmethod
     def posteriors(self, text: Text) -> Distributions:
