@@ -1,6 +1,6 @@
 """Tables that give Universal POS tags to a corpus that has only its own tags.
 
-A row is a tag, its UPOS and perhaps a condition; docs/lemmas-and-tags.md has the format.
+A row is a tag, its UPOS and perhaps a condition; docs/languages.md has the format.
 """
 
 import re

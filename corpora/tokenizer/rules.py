@@ -21,7 +21,7 @@ JOIN = re.compile(rf"[a9](?![^\W_])(?=[\0-\uffff]){VISIBLE}[a9 ]")
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    """docs/tokenizer.md describes each field. Strings are folded; abbreviations lack their dot."""
+    """docs/languages.md describes each field. Strings are folded; abbreviations lack their dot."""
 
     joins: frozenset[str] = frozenset()
     elisions: bool = False
@@ -81,7 +81,7 @@ def read_rules(path: Path) -> Rules:
     except UnicodeDecodeError:
         raise InputError(f"{path}: the rules are not in UTF-8. Save them as UTF-8.") from None
     except ValueError as error:
-        raise InputError(f"{path}: {error}. docs/tokenizer.md describes the format.") from None
+        raise InputError(f"{path}: {error}. docs/languages.md describes the format.") from None
 
 
 def spelled_parts(token: str, parts: list[str]) -> str:

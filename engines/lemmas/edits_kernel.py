@@ -187,7 +187,7 @@ class Edits:
                     edit, word.at(i), word.size(i), out + bounds[i]
                 )
                 bounds[i + 1] = bounds[i] + size
-        return Strings(bytes(buffer), result[:-1], result[1:])
+        return Strings(bytes(buffer), result[: len(result) - 1], result[1:])
 
     @cython.cfunc
     @cython.nogil

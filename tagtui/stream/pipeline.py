@@ -58,7 +58,9 @@ class Pipeline:
             else:
                 fields += [self._field(name, *numbered) for numbered in enumerate(taggings)]
         for number, tagging in enumerate(taggings if self.top > 1 else ()):
-            for rank, (tags, probabilities) in enumerate(tagging.runners_up(self.top - 1), 2):
+            for rank, (tags, probabilities) in enumerate(
+                tagging.runners_up(self.top - 1, self._scored_layer()), 2
+            ):
                 fields.append(Field(self._name(f"tag{rank}", number), tags))
                 fields.append(Field(self._name(f"prob{rank}", number), probabilities))
         return write_block(block, fields, self.writing)
@@ -66,8 +68,13 @@ class Pipeline:
     def _field(self, name: str, number: int, tagging: Tagging) -> Field:
         if name == "tag" and self.writing.format == "conllu":
             name = self.taggers[number].model.tagset.main
-        values = tagging.probability() if name == "prob" else tagging.column(name)
-        return Field(self._name(name, number), values)
+        if name == "prob":
+            return Field(self._name(name, number), tagging.probability(self._scored_layer()))
+        return Field(self._name(name, number), tagging.column(name))
+
+    def _scored_layer(self) -> str:
+        """What `prob` and the runners-up are about: the first tag column."""
+        return next((c for c in self.columns if c in ("tag", "upos", "xpos", "feats")), "tag")
 
     def _name(self, column: str, number: int) -> str:
         """With several models, `tag_1` is the first one's tag."""
