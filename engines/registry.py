@@ -8,6 +8,7 @@ from tagtui.errors import UsageError
 DEFAULT_ENGINE = "crf"
 BUILT_IN = {
     "crf": "tagtui.engines.crf:Crf",
+    "brill": "tagtui.engines.brill:Brill",
     "maxent": "tagtui.engines.maxent:Maxent",
     "mle": "tagtui.engines.mle:Mle",
     "tnt": "tagtui.engines.tnt:Tnt",

@@ -17,6 +17,7 @@ from tagtui.engines.word_types import WordTypes
 
 if TYPE_CHECKING:
     from tagtui.engines.lemmas import Lemmatizer
+    from tagtui.engines.rules.rule_set import RuleSet, Ruling
     from tagtui.engines.tagmap import TagMap
 
 SOURCE_NAMES = Strings.of(source.name.lower() for source in Source)
@@ -29,6 +30,7 @@ class Tagger:
         self.model = model
         self.engine = model.engine
         self._cache = TypeCache()
+        self.rules: RuleSet | None = None
         # The joint tags as the output names them, and the maps that lead there from a corpus's.
         self.tagset = model.tagset
         self.tagmaps = [model.tagmap] if model.tagmap else []
@@ -39,6 +41,10 @@ class Tagger:
             self.tagmaps.append(tagmap.fitted(self.tagset))
             self.tagset = self.tagmaps[-1].tagset(self.tagset)
 
+    def follow(self, rules: "RuleSet | None") -> None:
+        """Apply these rules from now on, in the place of any others."""
+        self.rules, self._cache = rules, TypeCache()
+
     def tag(self, block: Block) -> "Tagging":
         if self._cache.is_full:
             self._cache = TypeCache()
@@ -47,10 +53,15 @@ class Tagger:
         def work_out(new: Offsets) -> tuple[Proposals, Prepared]:
             types = WordTypes.of(words.take(new))
             proposals = self.engine.propose(types)
+            if self.rules:
+                return self.rules.work_out(types, proposals)
             return proposals, self.engine.prepare(types, proposals)
 
         rows = cache.rows(words.keys(), work_out)
         text = Text(words, rows, block.windows(), cache.proposals, cache.prepared)
+        if self.rules:
+            ruling = self.rules.apply(text, cache)
+            return Tagging(self, ruling.text, ruling.tags, cache.sources, ruling)
         return Tagging(self, text, self.engine.choose(text), cache.sources)
 
     @cached_property
@@ -61,11 +72,14 @@ class Tagger:
 class Tagging:
     """A block's joint tags. All else about them is worked out when it is asked for."""
 
-    def __init__(self, tagger: Tagger, text: Text, tags: Ids, sources: Array) -> None:
+    def __init__(
+        self, tagger: Tagger, text: Text, tags: Ids, sources: Array, ruling: "Ruling | None" = None
+    ) -> None:
         self.model = tagger.model
         self.tagset = tagger.tagset
         self.text = text
         self.tags = tags
+        self.ruling = ruling
         self._tagger = tagger
         self._sources = sources
 
@@ -83,7 +97,8 @@ class Tagging:
         return self.model.lexicon.exact.index.find(normalised(self.text.words).keys()) >= 0
 
     def explain(self, token: int) -> list[str]:
-        return self._tagger.engine.explain(self.text, token)
+        reasons = self._tagger.engine.explain(self.text, token)
+        return self.ruling.explain(token, reasons) if self.ruling else reasons
 
     @cached_property
     def posteriors(self) -> Distributions:

@@ -14,6 +14,7 @@ COMMANDS: dict[str, str] = {
     "models": "tagtui.cli.models",
     "engines": "tagtui.cli.engines",
     "explain": "tagtui.cli.explain",
+    "rules": "tagtui.cli.rules",
 }
 
 

@@ -115,6 +115,10 @@ TagMap = Annotated[
         "--tagmap", metavar="MAP", help="Simplify the tags: class, ifd, bijankhan or a file."
     ),
 ]
+Rules = Annotated[
+    str | None,
+    typer.Option("--rules", metavar="FILE", help="Your own rules, before and after the engine."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 
 

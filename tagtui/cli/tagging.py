@@ -11,6 +11,7 @@ class TaggingOptions:
     model: options.Models = None
     engine: options.Engines = None
     tagmap: options.TagMap = None
+    rules: options.Rules = None
 
     def specs(self) -> list[TaggerSpec]:
         """A spec for each model with each engine."""
@@ -20,8 +21,13 @@ class TaggingOptions:
             from tagtui.engines.tagmap import read_tagmap
 
             tagmap = read_tagmap(self.tagmap)
+        rules = None
+        if self.rules:
+            from tagtui.engines.rules.rule_file import RuleFile
+
+            rules = RuleFile.read(self.rules)
         return [
-            TaggerSpec(model, engine, tagmap=tagmap)
+            TaggerSpec(model, engine, tagmap=tagmap, rules=rules)
             for model in self.model or [DEFAULT_MODEL]
             for engine in engines or [None]
         ]

@@ -8,6 +8,7 @@ from tagtui.engines.tagger import Tagger
 from tagtui.models import load_model
 
 if TYPE_CHECKING:
+    from tagtui.engines.rules.rule_file import RuleFile
     from tagtui.engines.tagmap import TagMap
 
 DEFAULT_MODEL = "en"
@@ -20,6 +21,7 @@ class TaggerSpec:
     model: str = DEFAULT_MODEL
     engine: str | None = None
     tagmap: "TagMap | None" = None
+    rules: "RuleFile | None" = None
 
     def open(self) -> Tagger:
         return self.around(load_model(self.model, self.engine))
@@ -29,4 +31,8 @@ class TaggerSpec:
         tagger = Tagger(model)
         if self.tagmap:
             tagger.simplify(self.tagmap)
+        if self.rules:
+            from tagtui.engines.rules.rule_set import RuleSet
+
+            tagger.follow(RuleSet.of(self.rules, model))
         return tagger

@@ -1,0 +1,91 @@
+"""Brill's search: of all the rules that fit a template, take the best, apply it, and repeat."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, owners
+from tagtui.engines.brill import scores_kernel
+from tagtui.engines.brill.examples import Examples, switch
+from tagtui.engines.brill.scores_kernel import CONDITIONS, REACH
+from tagtui.engines.brill.templates import Template
+from tagtui.engines.brill.views import EDGE, NONE, View
+
+
+def search(
+    examples: Examples, templates: list[Template], threshold: int
+) -> Iterator[tuple[str, int, int]]:
+    """Each rule with how many tags it fixes and breaks, until none gains `threshold`."""
+    # The kernel wants the views of tags first.
+    views = sorted(dict.fromkeys(examples.views.values()), key=lambda view: not view.of_tags)
+    # Blank places between the sentences spare the kernel all checks of where one ends.
+    places = np.arange(len(examples.rows)) + REACH * (owners(examples.windows) + 1)
+
+    def spread(items: Array, blank: int) -> Array:
+        padded = np.full(places[-1] + 1 + REACH, blank, np.int32)
+        padded[places] = items
+        return padded
+
+    def column(view: View) -> Array:
+        if view.of_tags:
+            return spread(view.values[examples.tags], EDGE)
+        return spread(view.values[examples.rows], NONE)
+
+    scores = scores_kernel.Scores(
+        _table(templates, views),
+        np.stack([column(view) for view in views], axis=1),
+        np.stack([view.values for view in views if view.of_tags], axis=1),
+        spread(examples.tags, NONE),
+        spread(examples.gold, NONE),
+        spread(examples.rows, NONE),
+        examples.proposals,
+        threshold,
+    )
+    targets = dict.fromkeys(template.target for template in templates)
+    candidates = {view: Candidates(examples, view, places) for view in targets}
+    while (rule := scores.best()) >= 0:
+        number, old, new, values, fixed, broke = scores.rule(rule)
+        target, conditions = templates[number]
+        if broke < 0:
+            scores.track(rule, candidates[target].right_with(old, new))
+            continue
+        scores.apply(rule, candidates[target].proposing(new))
+        parts = [
+            c.view.condition(v, c.low, c.high) for c, v in zip(conditions, values, strict=False)
+        ]
+        yield switch(target.pattern(old), target.pattern(new), parts), fixed, broke
+
+
+class Candidates:
+    """The places of the tokens that have a proposal with some value in a view."""
+
+    def __init__(self, examples: Examples, view: View, places: Array) -> None:
+        bounds, entries = examples.proposals.entries(examples.rows)
+        tokens = owners(bounds)
+        proposed = view.values[examples.proposals.tags[entries]].astype(np.int64)
+        keys = np.sort(
+            proposed << 48
+            | view.values[examples.gold][tokens].astype(np.int64) << 32
+            | places[tokens]
+        )
+        self._keys = keys[np.diff(keys, prepend=-1) != 0]
+        self._places = self._keys.astype(np.int32)
+
+    def proposing(self, new: int) -> Array:
+        return self._between(new << 48, new + 1 << 48)
+
+    def right_with(self, old: int, new: int) -> Array:
+        """Of those that propose `new`, the ones whose gold tag has the value `old`."""
+        return self._between(new << 48 | old << 32, new << 48 | old + 1 << 32)
+
+    def _between(self, low: int, high: int) -> Array:
+        return self._places[self._keys.searchsorted(low) : self._keys.searchsorted(high)]
+
+
+def _table(templates: list[Template], views: list[View]) -> Array:
+    """A row for each template: its target, its size, and each condition's view and offsets."""
+    table = np.zeros((len(templates), 2 + 3 * CONDITIONS), np.int32)
+    for row, (target, conditions) in zip(table, templates, strict=True):
+        parts = [n for view, low, high in conditions for n in (views.index(view), low, high)]
+        row[: 2 + len(parts)] = views.index(target), len(conditions), *parts
+    return table

@@ -1,0 +1,20 @@
+"""Dropping unlikely guesses. A rule does not weigh a word's tags, so it would take any of them."""
+
+import numpy as np
+
+from tagtui.corpora.arrays import bounds_of, owners
+from tagtui.engines.proposals import Proposals
+
+
+def pruned(proposals: Proposals, floor: float) -> Proposals:
+    """Keep the tags seen with the word, and the guesses at least `floor` of its likeliest tag."""
+    rows, priors = owners(proposals.bounds), proposals.probabilities
+    kept = (proposals.evidence[:, 1] > 0) | (priors >= floor * priors[proposals.bounds[rows]])
+    rows, priors = rows[kept], priors[kept]
+    return Proposals(
+        bounds_of(np.bincount(rows)),
+        proposals.tags[kept],
+        priors / np.bincount(rows, priors).astype(np.float32)[rows],
+        proposals.evidence[kept],
+        proposals.sources,
+    )

@@ -1,0 +1,32 @@
+"""A model keeps its rules twice: as text for people, and compiled so that it loads at once."""
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array
+from tagtui.corpora.strings import Strings
+from tagtui.engines.model import Model
+from tagtui.engines.model_file import narrowed, pack, prefixed, string_arrays
+from tagtui.engines.rules.compiler import compile_rules
+from tagtui.engines.rules.parser import parse
+from tagtui.engines.rules.rule_file import RuleFile
+from tagtui.engines.rules.tag_names import TagNames
+from tagtui.engines.tagset import TagSet
+
+
+def rule_arrays(file: RuleFile, tagset: TagSet) -> dict[str, Array]:
+    rules = parse(file, TagNames(tagset))
+    in_context = [rule for rule in rules if rule.stage]
+    return {
+        **string_arrays("source", Strings.of([file.text])),
+        **string_arrays("rules", Strings.of(rule.text for rule in in_context)),
+        "lines": narrowed(np.array([rule.line for rule in in_context], np.int64)),
+        **prefixed("adding", compile_rules([rule for rule in rules if not rule.stage], tagset)),
+        **prefixed("program", compile_rules(in_context, tagset)),
+    }
+
+
+def with_rules(model: Model, file: RuleFile) -> Model:
+    """A brill model with these rules in the place of its own."""
+    arrays = {**model.arrays, **prefixed("engine", rule_arrays(file, model.tagset))}
+    about = {key: value for key, value in model.about.items() if key != "accuracy"}
+    return Model(pack(model.manifest | {"about": about}, arrays), model.name)

@@ -1,0 +1,1 @@
+"""The rule language of `docs/rules.md`: parsed, compiled to bit operations, and matched."""

@@ -1,0 +1,143 @@
+"""The one matcher, for a user's rules and for learned ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Flags, Ids, Keys, Offsets, bounds_of, owners
+from tagtui.corpora.keys_kernel import KeyIndex
+from tagtui.engines.model_file import Arrays
+from tagtui.engines.proposals import Distributions, Proposals, Source
+from tagtui.engines.rules import matcher_kernel
+from tagtui.engines.rules.compiler import compile_rules, unpacked
+from tagtui.engines.rules.syntax import Asks, Op, Rule, Trait
+from tagtui.engines.tagset import TagSet
+from tagtui.engines.word_types import WordTypes
+
+# What a rule's `add` gives a new proposal, as a share of the word's probability.
+ADDED_PRIOR = 0.05
+FIRING = np.dtype([(name, np.int32) for name in ("rule", "token", "old", "new")])
+
+
+@dataclass(slots=True, eq=False)
+class Outcome:
+    """Each token's tag once the rules have run."""
+
+    tags: Ids
+    # If asked for, a `FIRING` each time that a rule acted; for any one token, in order.
+    firings: Array
+    # A token that lost proposals keeps the entries `kept[starts[i]:ends[i]]` of its row. Its key
+    # tells them apart from any others; the key of every other token is 0.
+    keys: Keys
+    starts: Offsets
+    ends: Offsets
+    kept: Ids
+
+
+class Matcher:
+    """Compiled rules. Never changes, so threads may share it."""
+
+    def __init__(self, arrays: Arrays, tag_count: int, members: int = 0) -> None:
+        asks = arrays.integers("asks", Asks.MEMBER + members)
+        tests = len(asks)
+        self._width = width = tests // 64 + 1
+        masks = arrays.checked("tags", np.uint8, (tests, (tag_count + 7) // 8))
+        nearest = arrays.integers("nearest", tag_count, (None, tag_count))
+        code = _checked_code(arrays, tests, len(nearest), members)
+        self.actions = code[code[:, 0] >= Op.ADD, 0]
+        key_tests = arrays.integers("key_tests", tests)
+        index = KeyIndex()
+        key_rows, _ = index.add(arrays.checked("keys", np.uint64, key_tests.shape))
+        by_key = np.zeros((len(index), width), np.uint64)
+        bits = np.uint64(1) << (key_tests % 64).astype(np.uint64)
+        np.bitwise_or.at(by_key, (key_rows, key_tests // 64), bits)
+        # The kernel keeps passing results after the last test's bitmap.
+        code = np.where(code < 0, 64 * width + ~code, code)
+        self._program = matcher_kernel.Program(
+            code,
+            self._bits(unpacked(masks, tag_count).T),
+            self._bits(asks == np.arange(Asks.MEMBER + members)[:, None]),
+            nearest,
+            index,
+            by_key,
+            arrays.integers("probes", 2**31, (None, 2)),
+        )
+
+    @staticmethod
+    def of(rules: Sequence[Rule], tagset: TagSet, members: int = 0) -> "Matcher":
+        return Matcher(Arrays(compile_rules(rules, tagset)), len(tagset), members)
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+    def describe(self, types: WordTypes, proposals: Proposals) -> Array:
+        """For each word type, a bit for each test that its spelling and its proposals pass."""
+        guessed = (proposals.sources == Source.GUESSER).view(np.uint8)
+        return self._program.describe(types, guessed, proposals.bounds, proposals.tags)
+
+    def run(
+        self,
+        described: Array,
+        proposals: Distributions,
+        rows: Ids,
+        windows: Offsets,
+        tags: Ids | None = None,
+        answers: Sequence[Ids] = (),
+        log: bool = False,
+        dry: bool = False,
+    ) -> Outcome:
+        """Apply the rules in turn, starting from `tags` or else from the likeliest proposals.
+
+        `answers` are the tags of a combination's members. A dry run only logs what would change.
+        """
+        tags = proposals.tags[proposals.bounds[rows]] if tags is None else tags.astype(np.int32)
+        by_member = np.array(answers, np.int32).reshape(len(answers), len(rows))
+        run = matcher_kernel.Run(
+            self._program, described, proposals, rows, tags, by_member, log, dry
+        )
+        firings, *narrowing = run.through(windows)
+        return Outcome(tags, firings.view(FIRING).ravel(), *narrowing)
+
+    def widened(self, types: WordTypes, proposals: Proposals) -> Proposals:
+        """The proposals after these `add` rules, which see each word alone."""
+        alone = np.arange(len(types) + 1)
+        described = self.describe(types, proposals)
+        firings = self.run(
+            described, proposals, alone[:-1].astype(np.int32), alone, log=True
+        ).firings
+        if not len(firings):
+            return proposals
+        pairs = np.unique(firings["token"].astype(np.int64) << 32 | firings["new"])
+        words = np.concatenate((owners(proposals.bounds), pairs >> 32))
+        priors = np.concatenate((proposals.probabilities, np.zeros(len(pairs), np.float32)))
+        best = proposals.probabilities[proposals.bounds[pairs >> 32]]
+        priors[len(proposals.tags) :] = np.minimum(ADDED_PRIOR, best)
+        evidence = np.zeros((len(pairs), 3), np.float32)
+        evidence[:, 2] = ADDED_PRIOR
+        order = np.lexsort((-priors, words))
+        return Proposals(
+            bounds_of(np.bincount(words)),
+            np.concatenate((proposals.tags, pairs.astype(np.int32)))[order],
+            (priors / np.bincount(words, priors)[words]).astype(np.float32)[order],
+            np.concatenate((proposals.evidence, evidence))[order],
+            proposals.sources,
+        )
+
+    def _bits(self, flags: Flags) -> Array:
+        """Rows with a flag for each test, as 64-bit words."""
+        padded = np.zeros((len(flags), 64 * self._width), np.bool_)
+        padded[:, : flags.shape[1]] = flags
+        return np.packbits(padded, axis=1, bitorder="little").view("<u8").astype(np.uint64)
+
+
+def _checked_code(arrays: Arrays, tests: int, fallbacks: int, members: int) -> Ids:
+    code = arrays.integers("code", 2**31, (None, 4), least=-len(arrays["code"]))
+    op, out, first, second = code.T
+    acts = op >= Op.ADD
+    limits = np.select([op == Op.PREFER, np.isin(op, (Op.ADD, Op.CHANGE))], [members, fallbacks], 1)
+    sound = (op >= 0) & (op <= max(Op)) & (first < tests) & (second < tests)
+    sound &= np.where(acts, (out >= 0) & (out < limits) & (second >= 0), out < 0)
+    if not sound.all() or (arrays["probes"][:, :1] > max(Trait)).any():
+        raise ValueError("its rules are malformed")
+    return code

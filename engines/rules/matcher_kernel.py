@@ -1,0 +1,520 @@
+# mypy: disable-error-code="valid-type, index, attr-defined, misc, type-arg, untyped-decorator"
+"""Matching rules against 64 tokens at a time.
+
+Each test has a bitmap over a chunk of tokens, so a condition is a few shifts and ANDs, and a
+token costs time of its own only when a rule acts on it.
+"""
+
+import cython
+import numpy as np
+from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t, uint64_t
+from cython.cimports.libc.string import memset
+from cython.cimports.tagtui.corpora.keys_kernel import KeyIndex, fingerprint, mix
+
+from tagtui.corpora.arrays import Array
+from tagtui.engines.proposals import Distributions
+from tagtui.engines.rules.syntax import Asks, Op, Trait
+from tagtui.engines.word_types import WordTypes
+
+AND = cython.declare(cython.int, Op.AND)
+OR = cython.declare(cython.int, Op.OR)
+AND_NOT = cython.declare(cython.int, Op.AND_NOT)
+PREVIOUS = cython.declare(cython.int, Op.PREVIOUS)
+NEXT = cython.declare(cython.int, Op.NEXT)
+LEFT = cython.declare(cython.int, Op.LEFT)
+ADD = cython.declare(cython.int, Op.ADD)
+SELECT = cython.declare(cython.int, Op.SELECT)
+CHANGE = cython.declare(cython.int, Op.CHANGE)
+PREFER = cython.declare(cython.int, Op.PREFER)
+CURRENT = cython.declare(cython.int, Asks.CURRENT)
+ANY_PROPOSAL = cython.declare(cython.int, Asks.ANY_PROPOSAL)
+ALL_PROPOSALS = cython.declare(cython.int, Asks.ALL_PROPOSALS)
+MEMBER = cython.declare(cython.int, Asks.MEMBER)
+GUESSED = cython.declare(cython.int, Trait.GUESSED)
+CASE = cython.declare(cython.int, Trait.CASE)
+FORM = cython.declare(cython.int, Trait.FORM)
+WORD = cython.declare(cython.int, Trait.WORD)
+PREFIX = cython.declare(cython.int, Trait.PREFIX)
+SUFFIX = cython.declare(cython.int, Trait.SUFFIX)
+
+# This many tokens' bitmaps stay in the CPU's cache.
+CHUNK = 2048
+ONE = cython.declare(uint64_t, 1)
+# A de Bruijn sequence: its top six bits differ under every shift.
+SEQUENCE = cython.declare(uint64_t, 0x03F79D71B4CB0A89)
+SHIFTS = cython.declare(uint8_t[64])
+SHIFTS = sorted(range(64), key=lambda shift: (int(SEQUENCE) << shift) % 2**64)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _lowest(bits: uint64_t) -> cython.int:
+    return SHIFTS[(bits & (~bits + 1)) * SEQUENCE >> 58]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _swap(square: cython.pointer[uint64_t], size: cython.int) -> cython.void:
+    # Runs of `size` ones and zeros.
+    mask: uint64_t = ~cython.cast(uint64_t, 0) // ((cython.cast(uint64_t, 1) << size) + 1)
+    block: cython.int
+    i: cython.int
+    for block in range(32 // size):
+        upper: cython.pointer[uint64_t] = square + 2 * size * block
+        for i in range(size):
+            moved: uint64_t = (upper[i] >> size ^ upper[i + size]) & mask
+            upper[i] ^= moved << size
+            upper[i + size] ^= moved
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _transpose(square: cython.pointer[uint64_t]) -> cython.void:
+    """Mirror 64 by 64 bits, by swapping ever smaller blocks across the diagonal."""
+    _swap(square, 32)
+    _swap(square, 16)
+    _swap(square, 8)
+    _swap(square, 4)
+    _swap(square, 2)
+    _swap(square, 1)
+
+
+@cython.final
+@cython.cclass
+class Program:
+    """`by_tag`, `by_key` and `asks` have a bit for each test: those that fit, or are of a kind."""
+
+    code: cython.const[int32_t][:, ::1]
+    by_tag: cython.const[uint64_t][:, ::1]
+    asks: cython.const[uint64_t][:, ::1]
+    nearest: cython.const[int32_t][:, ::1]
+    index: KeyIndex
+    by_key: cython.const[uint64_t][:, ::1]
+    probes: cython.const[int32_t][:, ::1]
+    width: cython.Py_ssize_t
+    bitmaps: cython.Py_ssize_t
+    narrows: cython.bint
+
+    def __init__(
+        self,
+        code: Array,
+        by_tag: Array,
+        asks: Array,
+        nearest: Array,
+        index: KeyIndex,
+        by_key: Array,
+        probes: Array,
+    ) -> None:
+        self.code, self.by_tag, self.asks, self.nearest = code, by_tag, asks, nearest
+        self.index, self.by_key, self.probes = index, by_key, probes
+        self.width = by_tag.shape[1]
+        self.bitmaps = max(64 * by_tag.shape[1], code[:, 1:].max(initial=0) + 1)
+        self.narrows = np.isin(code[:, 0], (Op.REMOVE, Op.SELECT)).any()
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def passed(
+        self, tags: cython.pointer[cython.const[int32_t]], count: int64_t, part: cython.Py_ssize_t
+    ) -> uint64_t:
+        """Of 64 tests, those about proposals that these ones pass."""
+        some: uint64_t = 0
+        every: uint64_t = ~some
+        i: int64_t
+        for i in range(count):
+            some |= self.by_tag[tags[i], part]
+            every &= self.by_tag[tags[i], part]
+        return some & self.asks[ANY_PROPOSAL, part] | every & self.asks[ALL_PROPOSALS, part]
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def fits(self, tag: int32_t, test: int32_t) -> cython.bint:
+        return self.by_tag[tag, test >> 6] >> (test & 63) & 1
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _probe(
+        self,
+        trait: int32_t,
+        text: cython.p_const_uchar,
+        size: int64_t,
+        to: cython.pointer[uint64_t],
+    ) -> cython.void:
+        row: int32_t = self.index.lookup(mix(fingerprint(text, size), trait))
+        part: cython.Py_ssize_t
+        for part in range(self.width if row >= 0 else 0):
+            to[part] |= self.by_key[row, part]
+
+    def describe(
+        self,
+        types: WordTypes,
+        guessed: cython.const[uint8_t][::1],
+        bounds: cython.const[int64_t][::1],
+        tags: cython.const[int32_t][::1],
+    ) -> Array:
+        forms: cython.p_const_uchar = types.words.data
+        form_starts: cython.const[int64_t][::1] = types.words.starts
+        form_ends: cython.const[int64_t][::1] = types.words.ends
+        lowered: cython.p_const_uchar = types.lowered.data
+        starts: cython.const[int64_t][::1] = types.lowered.starts
+        ends: cython.const[int64_t][::1] = types.lowered.ends
+        cases: cython.const[uint8_t][::1] = types.cases
+        result = np.empty((len(types), self.width), np.uint64)
+        described: uint64_t[:, ::1] = result
+        row: cython.Py_ssize_t
+        i: cython.Py_ssize_t
+        at: int64_t
+        with cython.nogil:
+            for row in range(starts.shape[0]):
+                to: cython.pointer[uint64_t] = cython.address(described[row, 0])
+                count: int64_t = bounds[row + 1] - bounds[row]
+                for i in range(self.width):
+                    to[i] = self.passed(cython.address(tags[bounds[row]]), count, i)
+                word: cython.p_const_uchar = lowered + starts[row]
+                length: int64_t = ends[row] - starts[row]
+                for i in range(self.probes.shape[0]):
+                    trait: int32_t = self.probes[i, 0]
+                    size: int32_t = self.probes[i, 1]
+                    if trait == GUESSED:
+                        self._probe(trait, cython.address(guessed[row]), 1, to)
+                    elif trait == CASE:
+                        self._probe(trait, cython.address(cases[row]), 1, to)
+                    elif trait == FORM:
+                        at = form_starts[row]
+                        self._probe(trait, forms + at, form_ends[row] - at, to)
+                    elif trait == WORD:
+                        self._probe(trait, word, length, to)
+                    elif size <= length:
+                        for at in range(
+                            length - size if trait == SUFFIX else 0,
+                            1 if trait == PREFIX else length - size + 1,
+                        ):
+                            self._probe(trait, word + at, size, to)
+        return result
+
+
+@cython.final
+@cython.cclass
+class Run:
+    """One pass of a program over a text. It changes `tags` in place."""
+
+    program: Program
+    described: cython.const[uint64_t][:, ::1]
+    bounds: cython.const[int64_t][::1]
+    proposed: cython.const[int32_t][::1]
+    rows: cython.const[int32_t][::1]
+    tags: int32_t[::1]
+    answers: cython.const[int32_t][:, ::1]
+    logs: cython.bint
+    dry: cython.bint
+    log: int32_t[:, ::1]
+    logged: cython.Py_ssize_t
+    # What is left to the tokens that have lost proposals; see `matcher.Outcome`.
+    keys: uint64_t[::1]
+    starts: int64_t[::1]
+    ends: int64_t[::1]
+    kept: int32_t[::1]
+    kept_tags: int32_t[::1]
+    kept_size: int64_t
+    # The chunk: its first token, and its size in 64-bit words.
+    base: int64_t
+    size: cython.Py_ssize_t
+    bitmaps: uint64_t[:, ::1]
+    # Row 0 marks the tokens that have a previous one in their window, row 1 a next one.
+    links: uint64_t[:, ::1]
+
+    def __init__(
+        self,
+        program: Program,
+        described: Array,
+        proposals: Distributions,
+        rows: Array,
+        tags: Array,
+        answers: Array,
+        log: bool,
+        dry: bool,
+    ) -> None:
+        self.program, self.described, self.rows, self.tags = program, described, rows, tags
+        self.bounds, self.proposed = proposals.bounds, proposals.tags
+        self.answers, self.logs, self.dry = answers, log, dry
+        self.log = np.empty((0, 4), np.int32)
+        tokens: cython.Py_ssize_t = len(rows) if program.narrows else 0
+        room: int64_t = 0
+        token: cython.Py_ssize_t
+        for token in range(tokens):
+            room += self.bounds[self.rows[token] + 1] - self.bounds[self.rows[token]]
+        self.keys = np.zeros(tokens, np.uint64)
+        self.starts, self.ends = np.empty((2, tokens), np.int64)
+        self.kept, self.kept_tags = np.empty((2, room), np.int32)
+
+    def through(self, windows: cython.const[int64_t][::1]) -> list[Array]:
+        longest = np.diff(windows).max(initial=0)
+        room: int64_t = max(longest, min(CHUNK, self.rows.shape[0]))
+        # An odd row size spreads the bitmaps over the cache's sets.
+        self.bitmaps = np.empty((self.program.bitmaps, (room + 63) // 64 | 1), np.uint64)
+        self.links = np.empty((2, (room + 63) // 64 + 1), np.uint64)
+        first: cython.Py_ssize_t = 0
+        last: cython.Py_ssize_t
+        with cython.nogil:
+            while first < windows.shape[0] - 1:
+                last = first + 1
+                while last < windows.shape[0] - 1 and windows[last + 1] - windows[first] <= room:
+                    last += 1
+                self._link(cython.address(windows[first]), last - first)
+                self._load(windows[last])
+                self._execute()
+                first = last
+        found = self.log[: self.logged], self.keys, self.starts, self.ends, self.kept
+        return [np.asarray(array) for array in found]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _link(
+        self, windows: cython.pointer[cython.const[int64_t]], count: cython.Py_ssize_t
+    ) -> cython.void:
+        self.base = windows[0]
+        tokens: int64_t = windows[count] - self.base
+        self.size = (tokens + 63) // 64
+        before: cython.pointer[uint64_t] = cython.address(self.links[0, 0])
+        memset(before, 255, 8 * self.size)
+        before[self.size] = 0
+        before[tokens >> 6] &= (ONE << (tokens & 63)) - 1
+        i: cython.Py_ssize_t
+        for i in range(count):
+            at: int64_t = windows[i] - self.base
+            before[at >> 6] &= ~(ONE << (at & 63))
+        for i in range(self.size):
+            self.links[1, i] = before[i] >> 1 | before[i + 1] << 63
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _load(self, end: int64_t) -> cython.void:
+        """Turn each token's bits for the tests into each test's bits for the tokens."""
+        square = cython.declare(uint64_t[64])
+        word: cython.Py_ssize_t
+        part: cython.Py_ssize_t
+        member: cython.Py_ssize_t
+        i: cython.Py_ssize_t
+        for word in range(self.size):
+            first: int64_t = self.base + 64 * word
+            count: cython.Py_ssize_t = min(64, end - first)
+            for part in range(self.program.width):
+                asks: uint64_t = self.program.asks[CURRENT, part]
+                for i in range(count):
+                    square[i] = self.described[self.rows[first + i], part] | (
+                        self.program.by_tag[self.tags[first + i], part] & asks
+                    )
+                for member in range(self.answers.shape[0]):
+                    asks = self.program.asks[MEMBER + member, part]
+                    for i in range(count):
+                        square[i] |= (
+                            self.program.by_tag[self.answers[member, first + i], part] & asks
+                        )
+                for i in range(count, 64):
+                    square[i] = 0
+                _transpose(square)
+                for i in range(64):
+                    self.bitmaps[64 * part + i, word] = square[i]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _execute(self) -> cython.int:
+        size: cython.Py_ssize_t = self.size
+        before: cython.pointer[uint64_t] = cython.address(self.links[0, 0])
+        after: cython.pointer[uint64_t] = cython.address(self.links[1, 0])
+        rule: int32_t = 0
+        step: cython.Py_ssize_t
+        i: cython.Py_ssize_t
+        for step in range(self.program.code.shape[0] if size else 0):
+            op: int32_t = self.program.code[step, 0]
+            a: cython.pointer[uint64_t] = cython.address(
+                self.bitmaps[self.program.code[step, 2], 0]
+            )
+            if op >= ADD:
+                self._act(rule, cython.address(self.program.code[step, 0]), a)
+                rule += 1
+                continue
+            b: cython.pointer[uint64_t] = cython.address(
+                self.bitmaps[self.program.code[step, 3], 0]
+            )
+            to: cython.pointer[uint64_t] = cython.address(
+                self.bitmaps[self.program.code[step, 1], 0]
+            )
+            if op == AND:
+                for i in range(size):
+                    to[i] = a[i] & b[i]
+            elif op == OR:
+                for i in range(size):
+                    to[i] = a[i] | b[i]
+            elif op == AND_NOT:
+                for i in range(size):
+                    to[i] = a[i] & ~b[i]
+            elif op == PREVIOUS:
+                to[0] = a[0] << 1 & before[0]
+                for i in range(1, size):
+                    to[i] = (a[i] << 1 | a[i - 1] >> 63) & before[i]
+            elif op == NEXT:
+                for i in range(size - 1):
+                    to[i] = (a[i] >> 1 | a[i + 1] << 63) & after[i]
+                to[size - 1] = a[size - 1] >> 1 & after[size - 1]
+            else:
+                self._scan(op == LEFT, a, b, to)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _scan(
+        self,
+        left: cython.bint,
+        wanted: cython.pointer[uint64_t],
+        barriers: cython.pointer[uint64_t],
+        to: cython.pointer[uint64_t],
+    ) -> cython.void:
+        """Spread each wanted token's bit as far as a barrier, doubling the stride each time."""
+        carry: uint64_t = 0
+        i: cython.Py_ssize_t
+        doubling: cython.int
+        for i in range(self.size):
+            at: cython.Py_ssize_t = i if left else self.size - 1 - i
+            link: uint64_t = self.links[not left, at]
+            passable: uint64_t = link & ~barriers[at]
+            found: uint64_t = wanted[at] | carry & passable
+            if left:
+                for doubling in range(6):
+                    found |= found << (1 << doubling) & passable
+                    passable &= passable << (1 << doubling)
+                to[at], carry = (found << 1 | carry) & link, found >> 63
+            else:
+                for doubling in range(6):
+                    found |= found >> (1 << doubling) & passable
+                    passable &= passable >> (1 << doubling)
+                to[at], carry = (found >> 1 | carry) & link, found << 63
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _act(
+        self,
+        rule: int32_t,
+        action: cython.pointer[cython.const[int32_t]],
+        where: cython.pointer[uint64_t],
+    ) -> cython.int:
+        anywhere: uint64_t = 0
+        i: cython.Py_ssize_t
+        for i in range(self.size):
+            anywhere |= where[i]
+        if not anywhere:
+            return 0
+        if self.logs and self.logged + 64 * self.size > self.log.shape[0]:
+            with cython.gil:
+                room = np.empty((self.logged + 64 * self.size, 4), np.int32)
+                self.log = np.concatenate((self.log, room))
+        for i in range(self.size):
+            hits: uint64_t = where[i]
+            while hits:
+                token: int64_t = self.base + 64 * i + _lowest(hits)
+                hits &= hits - 1
+                old: int32_t = self.tags[token]
+                new: int32_t = self._new_tag(token, action[0], action[1], action[3])
+                if self.logs and (new != old or action[0] <= SELECT):
+                    entry: cython.pointer[int32_t] = cython.address(self.log[self.logged, 0])
+                    entry[0], entry[1], entry[2], entry[3] = rule, token, old, new
+                    self.logged += 1
+                if new != old and action[0] != ADD and not self.dry:
+                    self._retag(token, new)
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _new_tag(self, token: int64_t, op: int32_t, extra: int32_t, test: int32_t) -> int32_t:
+        if op == PREFER:
+            return self.answers[extra, token]
+        if op == ADD:
+            return self.program.nearest[extra, self.tags[token]]
+        first: int64_t = self.bounds[self.rows[token]]
+        count: int64_t = self.bounds[self.rows[token] + 1] - first
+        live: cython.pointer[cython.const[int32_t]] = cython.address(self.proposed[first])
+        if self.program.narrows and self.keys[token]:
+            live = cython.address(self.kept_tags[self.starts[token]])
+            count = self.ends[token] - self.starts[token]
+        if op <= SELECT:
+            return self._narrow(token, live, count, test, op == SELECT)
+        i: int64_t
+        for i in range(count):
+            if self.program.fits(live[i], test):
+                return live[i]
+        return self.program.nearest[extra, self.tags[token]] if op == CHANGE else self.tags[token]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _narrow(
+        self,
+        token: int64_t,
+        live: cython.pointer[cython.const[int32_t]],
+        count: int64_t,
+        test: int32_t,
+        keeps: cython.bint,
+    ) -> int32_t:
+        """Keep the proposals that fit the test, or those that do not, and return the likeliest."""
+        i: int64_t
+        if not self.keys[token]:
+            self.starts[token] = self.kept_size
+            for i in range(count):
+                self.kept[self.kept_size + i] = self.bounds[self.rows[token]] + i
+                self.kept_tags[self.kept_size + i] = live[i]
+            self.kept_size += count
+        entries: cython.pointer[int32_t] = cython.address(self.kept[self.starts[token]])
+        tags: cython.pointer[int32_t] = cython.address(self.kept_tags[self.starts[token]])
+        key: uint64_t = SEQUENCE
+        left: int64_t = 0
+        # Those that go are swapped to the back, so the first `count` are still the old ones.
+        for i in range(count):
+            if self.program.fits(tags[i], test) == keeps:
+                key = mix(key, entries[i])
+                entries[left], tags[left], tags[i] = entries[i], tags[i], tags[left]
+                left += 1
+        left = max(left, 1)
+        self.keys[token], self.ends[token] = key | 1 << 30, self.starts[token] + left
+        for i in range(self.program.width):
+            was: uint64_t = self.program.passed(tags, count, i)
+            self._flip(token, i, was ^ self.program.passed(tags, left, i))
+        return tags[0]
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _retag(self, token: int64_t, new: int32_t) -> cython.void:
+        old: int32_t = self.tags[token]
+        self.tags[token] = new
+        part: cython.Py_ssize_t
+        for part in range(self.program.width):
+            differ: uint64_t = self.program.by_tag[old, part] ^ self.program.by_tag[new, part]
+            self._flip(token, part, differ & self.program.asks[CURRENT, part])
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _flip(self, token: int64_t, part: cython.Py_ssize_t, tests: uint64_t) -> cython.void:
+        at: int64_t = token - self.base
+        while tests:
+            self.bitmaps[64 * part + _lowest(tests), at >> 6] ^= ONE << (at & 63)
+            tests &= tests - 1

@@ -1,0 +1,70 @@
+"""`tagtui rules`: check a rule file, and take a brill model's rules out and put them back."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tagtui.cli.display import say
+from tagtui.engines.brill import Brill
+from tagtui.engines.brill.rule_list import with_rules
+from tagtui.engines.model import Model
+from tagtui.engines.rules.rule_file import RuleFile
+from tagtui.engines.rules.rule_set import RuleSet
+from tagtui.errors import UsageError
+from tagtui.models import load_model
+
+app = typer.Typer(help="Check rules; export a brill model's, and load them again.")
+
+File = Annotated[str, typer.Argument(metavar="FILE", help="Rules; - is standard input.")]
+ModelName = Annotated[
+    str, typer.Option("--model", "-m", metavar="MODEL", help="A bundled model or a file.")
+]
+
+
+@app.command()
+def check(file: File, model: ModelName = "en") -> None:
+    """Say whether a rule file is sound, and fits a model's tags.
+
+    Example: tagtui rules check mine.rules -m pl
+    """
+    rules = RuleSet.of(RuleFile.read(file), load_model(model)).rules
+    say(f"{file}: no mistakes in {len(rules):,} rule{'s' * (len(rules) != 1)}.")
+
+
+@app.command()
+def export(model: ModelName = "en:brill") -> None:
+    """Print a brill model's rules.
+
+    Example: tagtui rules export -m en:brill > en.rules
+    """
+    typer.echo(_brill(load_model(model)).source.encode(), nl=False)
+
+
+@app.command()
+def load(
+    file: File,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="MODEL", help="Where to write.")
+    ],
+    model: ModelName = "en:brill",
+) -> None:
+    """Make a brill model with these rules in the place of its own.
+
+    Example: tagtui rules load en.rules -m en:brill -o mine.tagtui
+    """
+    if output.exists() and Path(file).exists() and output.samefile(file):
+        raise UsageError(f"{output}: the model would overwrite the rules. Choose another name.")
+    base = load_model(model)
+    _brill(base)
+    with_rules(base, RuleFile.read(file)).save(output)
+    say(f"Wrote {output}.")
+
+
+def _brill(model: Model) -> Brill:
+    if not isinstance(model.engine, Brill):
+        raise UsageError(
+            f"{model.name} is a {model.engine_name} model, and only a brill model is made of "
+            "rules. To use rules with any model, pass --rules FILE when you tag."
+        )
+    return model.engine
