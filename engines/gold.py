@@ -36,7 +36,7 @@ def completed(gold: Mapping[str, Column], base: Tagging) -> dict[str, Column]:
 
     A token gets the likeliest joint tag that agrees with its gold; failing that, the commonest.
     """
-    tagset = base.model.tagset
+    tagset = base.tagset
     shared = [layer for layer in tagset.layers if layer in gold]
     if not shared:
         raise InputError(

@@ -9,6 +9,7 @@ import sys
 COMMANDS: dict[str, str] = {
     "tag": "tagtui.cli.tag",
     "convert": "tagtui.cli.convert",
+    "tui": "tagtui.cli.tui",
     "train": "tagtui.cli.train",
     "eval": "tagtui.cli.eval",
     "models": "tagtui.cli.models",

@@ -1,0 +1,60 @@
+"""`tagtui tui`: the terminal UI."""
+
+import os
+import stat
+import sys
+from typing import Annotated
+
+import typer
+
+from tagtui.cli import options
+from tagtui.cli.groups import grouped
+from tagtui.cli.tagging import TaggingOptions
+from tagtui.engines.gold import parse_layers
+from tagtui.engines.model import LAYERS
+from tagtui.errors import UsageError
+
+NO_TERMINAL = "tagtui tui needs a terminal. To tag in a script, use tagtui tag."
+
+
+@grouped
+def tui(
+    file: Annotated[
+        str | None, typer.Argument(metavar="[FILE]", help="A file to open; - is standard input.")
+    ] = None,
+    *,
+    gold: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A tagged corpus to race the engines on.")
+    ] = None,
+    layer: Annotated[
+        str | None, typer.Option(help="What the race scores: upos, xpos, lemma, xpos+feats...")
+    ] = None,
+    tagging: TaggingOptions,
+    source: options.ReadingOptions,
+) -> None:
+    """Compare taggers, watch them race, and correct their tags, in the terminal.
+
+    Example: tagtui tui story.txt --gold test.conllu
+    """
+    # Textual is slow to import, and `tagtui --help` imports every command.
+    from tagtui.tui.app import TagtuiApp
+
+    layers = parse_layers(layer, LAYERS)
+    piped = _take_keyboard()
+    if piped and file is None and gold != "-":
+        file = "-"
+    if [file, gold].count("-") > piped:
+        raise UsageError("- is standard input: pipe something in, for FILE or for --gold.")
+    TagtuiApp(tagging.specs(), file, gold, source.reading(), layers).run()
+
+
+def _take_keyboard() -> bool:
+    """Put the terminal where Textual reads keys, and say whether input is piped in."""
+    if not sys.stderr.isatty():
+        raise UsageError(NO_TERMINAL)
+    if sys.stdin.isatty():
+        return False
+    piped = not stat.S_ISCHR(os.fstat(0).st_mode)
+    sys.stdin = os.fdopen(os.dup(0))
+    os.dup2(os.open(os.ttyname(sys.stderr.fileno()), os.O_RDONLY | os.O_NOCTTY), 0)
+    return piped

@@ -1,0 +1,192 @@
+"""The application: its views, and what can be done from any of them."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from tagtui.corpora.files import suffix_of
+from tagtui.corpora.formats import Reading
+from tagtui.corpora.formats.inputs import SUFFIXES
+from tagtui.models import bundled
+from tagtui.stream.spec import TaggerSpec
+from tagtui.tui.cells import counted, shown
+from tagtui.tui.corrections import saved_format
+from tagtui.tui.lineup import FIRST_COLUMNS, Member, name_of, named, with_bundled_engines
+from tagtui.tui.notices import reporting, say
+from tagtui.tui.race import Entry, Race
+from tagtui.tui.screens.dialogs import Ask, Choose, Dialog
+from tagtui.tui.screens.errors import ErrorsView
+from tagtui.tui.screens.help import Help, described
+from tagtui.tui.screens.pickers import PickModels
+from tagtui.tui.screens.race import RaceSubject, RaceView
+from tagtui.tui.screens.tag import TagView
+from tagtui.tui.screens.unknown import UnknownView
+from tagtui.tui.screens.view import View
+from tagtui.tui.sources import SAMPLES, in_background
+from tagtui.tui.widgets.top_bar import VIEWS
+from tagtui.tui.workbench import Workbench
+
+VIEW_CLASSES: dict[str, type[View]] = {
+    view.MODE: view for view in (TagView, RaceView, ErrorsView, UnknownView)
+}
+
+
+class TagtuiApp(App[None]):
+    TITLE = "tagtui"
+    CSS_PATH = "app.tcss"
+    MODES: ClassVar = dict(VIEW_CLASSES)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(str(n), f"switch_mode({mode!r})", show=False, tooltip=f"Show the {name} view")
+            for n, (mode, name) in enumerate(VIEWS.items(), 1)
+        ),
+        Binding("a", "line_up", "Engines", tooltip="Add and remove engines and models"),
+        Binding("t", "toggle_dark", show=False, tooltip="Swap the light and dark themes"),
+        Binding("question_mark,f1", "help", "Help", tooltip="Show the help"),
+        Binding("q", "quit", "Quit", tooltip="Quit (^q does too, from anywhere)"),
+    ]
+
+    def __init__(
+        self,
+        specs: Sequence[TaggerSpec],
+        file: str | None = None,
+        gold: str | None = None,
+        reading: Reading | None = None,
+        layers: Sequence[str] = (),
+    ) -> None:
+        """A bundled language alone stands for its engines: a few in the table, all in the race."""
+        # With the terminal's own colours, Textual leaves colour out rather than turn it grey.
+        plain = bool(os.environ.get("NO_COLOR"))
+        super().__init__(ansi_color=plain or None)
+        self.theme = "ansi-dark" if plain else self.theme
+        reading, columns, racers = reading or Reading(), specs, specs
+        if len(specs) == 1 and specs[0].model in bundled() and not specs[0].engine:
+            columns = with_bundled_engines(specs[0], FIRST_COLUMNS)
+            racers = with_bundled_engines(specs[0])
+        self.bench = Workbench(self, [Member(spec) for spec in columns], reading)
+        # With a file and a gold corpus, the format that was named is the file's.
+        gold_reading = replace(reading, format=None) if file else reading
+        self.race = Race(self, Entry(racers, gold, gold_reading, layers))
+        file = file or (gold if gold != "-" else None)
+        self.sample = "" if file else SAMPLES.get(self.bench.lead.language or "", "")
+        self._file = file
+        self._opened = False
+        self._saved: tuple[object, ...] = ()
+        self._saved_name = ""
+
+    async def on_mount(self) -> None:
+        await self.switch_mode("race" if self.race.entry.gold else "tag")
+
+    def open_text(self) -> None:
+        """Open the first text, when a view first needs it."""
+        if self._opened:
+            return
+        self._opened = True
+        if self._file is None:
+            self.bench.type_in(self.sample)
+        elif self._file == self.race.entry.gold:
+            reading = self.race.entry.reading
+            format = reading.format or SUFFIXES.get(suffix_of(self._file), "columns")
+            self.bench.open(self._file, replace(reading, format=format))
+        else:
+            self.bench.open(self._file)
+
+    def view_class(self, mode: str) -> type[View]:
+        return VIEW_CLASSES[mode]
+
+    def keys_of(self, binding: Binding) -> str:
+        return " ".join(self.get_key_display(it) for it in Binding.make_bindings([binding]))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for node in (screen, self):
+            for binding in described(type(node)):
+                run = partial(self.run_action, binding.action, node)
+                yield SystemCommand(binding.tooltip, f"Key: {self.keys_of(binding)}", run)
+        yield from (it for it in super().get_system_commands(screen) if it.title == "Theme")
+
+    def ask(self, dialog: Dialog[Any], then: Callable[[Any], object]) -> None:
+        """Show a dialog, and go on if it is answered."""
+        self.push_screen(dialog, lambda answer: then(answer) if answer else None)
+
+    def action_help(self) -> None:
+        self.push_screen(Help())
+
+    def action_toggle_dark(self) -> None:
+        family = "ansi" if self.current_theme.ansi else "textual"
+        self.theme = f"{family}-{'light' if self.current_theme.dark else 'dark'}"
+
+    async def action_quit(self) -> None:
+        if not isinstance(self.screen, Choose):
+            self.unless_unsaved(self.exit)
+
+    def unless_unsaved(self, proceed: Callable[[], object]) -> None:
+        """Go on at once, or when corrections have been saved or given up."""
+        if not (count := len(self.bench.corrections.unsaved)):
+            proceed()
+            return
+        question = f"{counted(count, 'correction')} will be lost unless you save."
+        self.ask(
+            Choose("Unsaved corrections", question, "Save", "Discard", "Cancel"),
+            lambda it: self.action_save(proceed) if it == "Save" else it == "Discard" and proceed(),
+        )
+
+    def action_save(self, then: Callable[[], object] | None = None) -> None:
+        document = self.bench.document
+        if not document.rows:
+            say(self, "There is no text to save.")
+            return
+        # A pipe that has moved on would replace what was saved with other text.
+        subject = (self.bench.corrections, document.rows.start)
+
+        async def write(path: Path) -> None:
+            with reporting(self, "Not saved"):
+                await self.bench.save(path)
+                self._saved, self._saved_name = (*subject, path), str(path)
+                say(self, f"Saved {counted(len(document.rows), 'token')} to {path}.")
+                if then:
+                    then()
+
+        def confirm(name: str) -> None:
+            with reporting(self, "Not saved"):
+                saved_format(path := Path(name))
+                start = partial(self.run_worker, partial(write, path))
+                if path.exists() and self._saved != (*subject, path):
+                    question = Choose("Replace it?", f"{shown(name)} exists.", "Cancel", "Replace")
+                    self.ask(question, lambda it: it == "Replace" and start())
+                else:
+                    start()
+
+        name = self._saved_name if self._saved[:1] == subject[:1] else "corrected.conllu"
+        hint = "A .conllu file has every layer; a .tsv file has the one shown."
+        self.ask(Ask("Save as", hint, name, paths=True), confirm)
+
+    def action_line_up(self) -> None:
+        racing = isinstance(self.screen, RaceSubject)
+        now = self.race.entry.specs if racing else [it.spec for it in self.bench.members]
+        chosen = [name_of(spec) for spec in now]
+        languages = sorted(bundled().items(), key=lambda it: it[0] != self.bench.lead.language)
+        names = [f"{language}:{engine}" for language, engines in languages for engine in engines]
+        self.ask(PickModels(names, chosen), lambda it: self.run_worker(self._line_up(it)))
+
+    async def _line_up(self, names: Sequence[str]) -> None:
+        """The choice holds for the text and for the race."""
+        present = {member.name: member for member in self.bench.members}
+        like, members = self.bench.members[0].spec, []
+        for name in names:
+            with reporting(self, "Cannot add the model"):
+                opening = partial(Member, named(name, like))
+                members.append(present.get(name) or await in_background(opening))
+        if members:
+            self.bench.line_up(members)
+            entry = replace(self.race.entry, specs=[member.spec for member in members])
+            if self.race.started:
+                self.race.start(entry)
+            else:
+                self.race.entry = entry

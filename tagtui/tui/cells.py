@@ -1,0 +1,66 @@
+"""Users' text and figures, fitted to the cells of a terminal."""
+
+import re
+
+from rich.cells import cell_len, set_cell_size
+
+from tagtui.errors import printable
+
+# A piece of a line, and the role that gives it its look in app.tcss.
+Span = tuple[str, str]
+
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+LEFT_TO_RIGHT_MARK = "\u200e"
+# Terminals disagree on the width of an emoji that has a variation selector or a skin tone.
+EMOJI_MODIFIERS = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
+# For text that is edited, where an escape such as \x1b cannot stand for one character.
+CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\t\n\r"}
+LONGEST = 400
+
+
+def shown(text: str) -> str:
+    """One line that cannot steer the terminal."""
+    text = printable(text[:LONGEST]).replace("\n", "\\n")
+    return text if text.isascii() else EMOJI_MODIFIERS.sub("", text)
+
+
+def width_of(text: str) -> int:
+    return cell_len(shown(text))
+
+
+def fit(text: str, width: int, *, right: bool = False) -> str:
+    """Exactly `width` cells. Text that is aligned right is cut at its start."""
+    if width <= 0:
+        return ""
+    text = shown(text[-LONGEST:] if right else text)
+    if cell_len(text) > width:
+        kept = set_cell_size(text[::-1] if right else text, width - 1)
+        text = "…" + kept[::-1] if right else kept + "…"
+    padding = " " * (width - cell_len(text))
+    # Without the mark, a terminal that reorders Persian would pull the next cell into this one.
+    if RIGHT_TO_LEFT.search(text):
+        text += LEFT_TO_RIGHT_MARK
+    return padding + text if right else text + padding
+
+
+def bar(share: float, width: int, role: str = "bar") -> list[Span]:
+    halves = round(2 * width * min(max(share, 0), 1))
+    filled = "━" * (halves // 2) + "╸" * (halves % 2)
+    return [(filled, role), (" " * (width - len(filled)), "")]
+
+
+def percent(share: float | None, places: int = 2) -> str:
+    return "–" if share is None else f"{100 * share:.{places}f}"
+
+
+def compact(number: float) -> str:
+    """Three digits and a unit: 1.25M."""
+    for unit in ("", "k", "M"):
+        if number < 999.5:
+            return f"{number:.3g}{unit}"
+        number /= 1000
+    return f"{number:.0f}G"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

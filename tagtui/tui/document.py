@@ -1,0 +1,138 @@
+"""The text that is open, in pages that are tagged one at a time. A row is a token's number."""
+
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from tagtui.corpora.arrays import Flags, Floats, Ids
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats.reading import among
+from tagtui.corpora.strings import Column, Labels
+from tagtui.engines.tagger import Tagger
+from tagtui.engines.tagset import TagSet
+from tagtui.tui.lineup import Member
+
+# Small enough that the slowest engine soon answers for what is on the screen.
+PAGE_TOKENS = 2048
+
+
+@dataclass(slots=True, eq=False)
+class Verdict:
+    """What one tagger says of one page."""
+
+    tagset: TagSet
+    tags: Ids
+    known: Flags
+    sources: Labels
+    # The main tag's probability, from the leading tagger alone.
+    confidence: Floats | None
+
+    @staticmethod
+    def of(block: Block, leads: bool, tagger: Tagger) -> "Verdict":
+        tagging = tagger.tag(block)
+        sources = tagging.column("source")
+        assert isinstance(sources, Labels)
+        confidence = tagging.probability() if leads else None
+        return Verdict(tagger.tagset, tagging.tags, tagging.known(), sources, confidence)
+
+    def column(self, layer: str) -> Labels | None:
+        tagset = self.tagset
+        return tagset.labels(layer).take(self.tags) if layer in tagset.layers else None
+
+
+@dataclass(slots=True, eq=False)
+class Page:
+    """Whole sentences out of `whole`, a block as the reader gave it."""
+
+    whole: Block
+    span: slice
+    block: Block
+    first_row: int
+    first_sentence: int
+    verdicts: dict[Member, Verdict] = field(default_factory=dict)
+
+    def given(self, layer: str) -> Column | None:
+        """The tags that the file came with."""
+        column = self.whole.given.get(layer)
+        return None if column is None else column.take(self.span)
+
+    def columns(self, members: Sequence[Member], layer: str) -> list[Column | None]:
+        verdicts = (self.verdicts.get(member) for member in members)
+        return [verdict.column(layer) if verdict else None for verdict in verdicts]
+
+    def disagreements(self, members: Sequence[Member], layer: str) -> Flags:
+        columns = [*self.columns(members, layer), self.given(layer)]
+        keys = [column.keys() for column in columns if column is not None]
+        differ: Flags = np.any([other != keys[0] for other in keys], axis=0)
+        return differ if keys else np.zeros(len(self.block), np.bool_)
+
+    def sentence(self, index: int) -> tuple[Block, int]:
+        """The sentence around a token, alone, and the token's place in it."""
+        number = self.block.sentence_ends.searchsorted([index], "right")
+        return self.block.select(number), index - int(self.block.sentence_bounds()[number[0]])
+
+
+class Document:
+    def __init__(self, name: str = "") -> None:
+        """Typed text has no name."""
+        self.name = name
+        self.blocks: deque[Block] = deque()
+        self.pages: list[Page] = []
+        # A pipe's oldest rows are dropped, and the others keep their numbers.
+        self.rows = range(0)
+        self.sentences = 0
+
+    def append(self, whole: Block) -> None:
+        whole.given = {
+            layer: column
+            for layer, column in whole.given.items()
+            if not among(column.strings(), ("_", "")).all()
+        }
+        self.blocks.append(whole)
+        windows = whole.windows()
+        marks = windows.searchsorted(np.arange(0, len(whole), PAGE_TOKENS))
+        cuts = sorted({*marks.tolist(), len(windows) - 1})
+        for first, last in pairwise(cuts):
+            start, end = int(windows[first]), int(windows[last])
+            block = Block(
+                whole.words.take(slice(start, end)), windows[first + 1 : last + 1] - start
+            )
+            row, sentence = self.rows.stop + start, self.sentences + first
+            self.pages.append(Page(whole, slice(start, end), block, row, sentence))
+        self.sentences += len(windows) - 1
+        self.rows = range(self.rows.start, self.rows.stop + len(whole))
+
+    def drop_oldest(self) -> None:
+        self.rows = self.rows[len(self.blocks.popleft()) :]
+        del self.pages[: self.page_number(self.rows.start) if self.rows else len(self.pages)]
+
+    def page_number(self, row: int) -> int:
+        return max(bisect_right(self.pages, row, key=lambda page: page.first_row) - 1, 0)
+
+    def locate(self, row: int) -> tuple[Page, int]:
+        page = self.pages[self.page_number(row)]
+        return page, row - page.first_row
+
+    def pages_around(self, row: int) -> Iterator[Page]:
+        """Every page: a row's own, the one before it, and then on round the document."""
+        number = self.page_number(row)
+        before = max(number - 1, 0)
+        yield from reversed(self.pages[before : number + 1])
+        yield from self.pages[number + 1 :]
+        yield from self.pages[:before]
+
+    def find(self, row: int, wanted: Callable[[Page], Flags], step: int = 1) -> int | None:
+        """The nearest wanted row after this one, or before it, going round."""
+        number, count = self.page_number(row), len(self.pages)
+        for turn in range(count + 1 if count else 0):
+            page = self.pages[(number + step * turn) % count]
+            rows = np.flatnonzero(wanted(page)) + page.first_row
+            if not turn:
+                rows = rows[step * rows > step * row]
+            if len(rows):
+                return int(rows[0 if step > 0 else -1])
+        return None

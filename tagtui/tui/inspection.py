@@ -1,0 +1,65 @@
+"""All that one tagger can say about one token."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from tagtui.corpora.block import Block
+from tagtui.corpora.glossary import describe
+from tagtui.engines.proposals import Distributions
+from tagtui.engines.tagger import Tagger
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    tag: str
+    # Its probability for the word alone, and in this sentence.
+    prior: float
+    posterior: float
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    tag: str
+    meaning: str
+    layers: dict[str, str]
+    known: bool
+    source: str
+    candidates: list[Candidate]
+    reasons: list[str]
+
+
+def inspect(sentence: Block, token: int, layer: str, tagger: Tagger) -> Finding:
+    model, tagging = tagger.model, tagger.tag(sentence)
+    layer = layer if layer in model.tagset.layers else model.tagset.main
+    values, tag = tagger.tagset.values(layer), tagging.column(layer)[token]
+    priors = _by_value(tagging.text.proposals, int(tagging.text.rows[token]), values)
+    posteriors = _by_value(tagging.posteriors, token, values)
+    candidates = [
+        Candidate(it, priors[it], posteriors[it]) for it in {tag: 0} | priors | posteriors
+    ]
+    return Finding(
+        tag=tag,
+        meaning=meaning_of(tag, model.language),
+        layers={name: tagging.column(name)[token] for name in model.layers if name != layer},
+        known=bool(tagging.known()[token]),
+        source=tagging.column("source")[token],
+        candidates=sorted(candidates, key=lambda it: (-it.posterior, -it.prior)),
+        reasons=tagging.explain(token),
+    )
+
+
+def _by_value(found: Distributions, row: int, values: list[str]) -> Counter[str]:
+    _, entries = found.entries(np.array([row]))
+    shares: Counter[str] = Counter()
+    for tag, share in zip(found.tags[entries], found.probabilities[entries].tolist(), strict=True):
+        shares[values[tag]] += share
+    return shares
+
+
+@lru_cache(maxsize=4096)
+def meaning_of(tag: str, language: str | None) -> str:
+    """The tag in words, if a glossary has it."""
+    return next((meaning.description for meaning in describe(tag, language)), "")

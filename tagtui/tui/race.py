@@ -1,0 +1,213 @@
+"""A gold corpus going through several taggers at a pace that people can follow."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+from textual.app import App
+from textual.signal import Signal
+
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats import Reading
+from tagtui.engines.tagger import Tagger
+from tagtui.lab.evaluation import common_layer
+from tagtui.lab.scoring import Marks, Pair, Score, Scorer, joint_names
+from tagtui.stream.spec import TaggerSpec
+from tagtui.tui.lineup import Member, labels_of, name_of, named, with_bundled_engines
+from tagtui.tui.notices import reporting, warn
+from tagtui.tui.sources import DEMO_GOLD, DEMO_LANGUAGE, in_background, read_gold
+
+SLOW_SECONDS = 20
+TICK = 0.1
+# Engines tag a batch ahead of what is shown: a few sentences would time the call, not the engine.
+BATCHES = 12
+BATCH_TOKENS = range(1_000, 20_000)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What to race. With no `gold`, the demo."""
+
+    specs: Sequence[TaggerSpec]
+    gold: str | None = None
+    reading: Reading = field(default_factory=Reading)
+    layers: Sequence[str] = ()
+
+
+class Lane:
+    """One tagger's race. It starts with a cold cache, as it does in `tagtui eval`."""
+
+    def __init__(self, member: Member, label: str, gold: Block, layers: Sequence[str]) -> None:
+        self.member = member
+        self.scorer = Scorer(member.tagger, gold, layers)
+        self.warning = self.scorer.check(gold)
+        self.gold = [self.scorer.gold(gold, layer) for layer in self.scorer.layers]
+        self.label = label
+        self.score = Score()
+        self.mistakes: dict[int, Pair] = {}
+        # Tokens scored, accuracy, and tokens a second.
+        self.history: list[tuple[int, float, float]] = []
+        self._pairs: dict[Pair, Pair] = {}
+        self._tagged, self._seconds = 0, 0.0
+
+    @property
+    def speed(self) -> float | None:
+        return self.history[-1][2] if self.history else None
+
+    def tag(self, batch: Block, tagger: Tagger) -> None:
+        # Not the process's time, which would count the other engines and the drawing.
+        started = time.thread_time()
+        tagging = tagger.tag(batch)
+        self._seconds += time.thread_time() - started
+        self._tagged += len(batch)
+        self._marks = self.scorer.marks(batch, tagging)
+
+    def marked(self, part: Block, start: int, _: Tagger) -> tuple[Score, dict[int, Pair]]:
+        """The score with a part of the batch added, and that part's mistakes."""
+        span = slice(start, start + len(part))
+        gold, predicted = (
+            {layer: column.take(span) for layer, column in side.items()}
+            for side in (self._marks.gold, self._marks.predicted)
+        )
+        marks = Marks(part, gold, predicted)
+        wrong = np.flatnonzero(~marks.right)
+        pairs = zip(joint_names(gold, wrong), joint_names(predicted, wrong), strict=True)
+        shared = (self._pairs.setdefault(pair, pair) for pair in pairs)
+        score = self.score + marks.score(self.scorer.vocabulary, examples=False)
+        return score, dict(zip((wrong + self.score.all.total).tolist(), shared, strict=True))
+
+    def record(self, score: Score, mistakes: dict[int, Pair]) -> None:
+        self.score = score
+        self.mistakes |= mistakes
+        speed = self._tagged / max(self._seconds, 1e-9)
+        self.history.append((score.all.total, score.all.accuracy or 0, speed))
+
+
+class Race:
+    def __init__(self, app: App[None], entry: Entry) -> None:
+        self.entry = entry
+        self.gold = Block.of([])
+        self.lanes: list[Lane] = []
+        # Sentences scored.
+        self.done = 0
+        # "step", "slow" or "full".
+        self.pace = "slow"
+        self.paused = False
+        # The label of the lane whose errors are shown.
+        self.studied = ""
+        self.started = self.loading = False
+        self.changed: Signal[None] = Signal(app, "race")
+        self._app = app
+        self._steps = 0
+        # The token that the slow pace has reached, and when.
+        self._due = self._clock = 0.0
+
+    @property
+    def position(self) -> int:
+        """Tokens scored."""
+        return int(self.gold.sentence_ends[self.done - 1]) if self.done else 0
+
+    @property
+    def finished(self) -> bool:
+        return self.position == len(self.gold)
+
+    def ranked(self) -> list[Lane]:
+        return sorted(self.lanes, key=lambda lane: -lane.score.all.right)
+
+    def start(self, entry: Entry) -> None:
+        """An entry that fails leaves the race as it is."""
+        self.started = self.loading = True
+        self._app.run_worker(partial(self._enter, entry), group="entering", exclusive=True)
+        self.changed.publish(None)
+
+    def set_pace(self, pace: str) -> None:
+        self.pace, self.paused = pace, False
+        self._steps = self._steps + 1 if pace == "step" else 0
+        self.changed.publish(None)
+
+    def toggle_pause(self) -> None:
+        if self.pace == "step":
+            self.set_pace("slow")
+        else:
+            self.paused = not self.paused
+            self.changed.publish(None)
+
+    async def _enter(self, entry: Entry) -> None:
+        with reporting(self._app, "Cannot race"):
+            gold = await self._gold_of(entry)
+            if lanes := await self._lanes_of(entry, gold):
+                self.entry, self.gold, self.lanes = entry, gold, lanes
+                self.done, self.paused, self._steps = 0, False, 0
+                self._app.run_worker(self._run, group="race", exclusive=True)
+        self.loading = False
+        self.changed.publish(None)
+
+    async def _lanes_of(self, entry: Entry, gold: Block) -> list[Lane]:
+        members = await self._opened(entry.specs)
+        if entry.gold is None:
+            english = [member for member in members if member.model.language == DEMO_LANGUAGE]
+            bundled = with_bundled_engines(named(DEMO_LANGUAGE, entry.specs[0]))
+            members = english or await self._opened(bundled)
+        layers = entry.layers if entry.gold else ()
+        if not layers and len(members) > 1:
+            layers = common_layer(gold, {it.name: it.model.layers for it in members})
+        lanes = []
+        for member, label in zip(members, labels_of(members), strict=True):
+            with reporting(self._app, f"{member.name} cannot race"):
+                lanes.append(await in_background(partial(Lane, member, label, gold, layers)))
+        for warning in [lane.warning for lane in lanes if lane.warning][:1]:
+            warn(self._app, warning)
+        return lanes
+
+    async def _opened(self, specs: Sequence[TaggerSpec]) -> list[Member]:
+        members = []
+        for spec in specs:
+            with reporting(self._app, f"{name_of(spec)} cannot race"):
+                members.append(await in_background(partial(Member, spec)))
+        return members
+
+    async def _gold_of(self, entry: Entry) -> Block:
+        if entry.gold is None:
+            return read_gold(DEMO_GOLD, Reading("slash"))
+        if entry.gold == self.entry.gold == "-" and len(self.gold):
+            return self.gold
+        return await in_background(partial(read_gold, entry.gold, entry.reading))
+
+    async def _run(self) -> None:
+        gold, lanes, ends = self.gold, self.lanes, self.gold.sentence_ends
+        size = min(max(len(gold) // BATCHES, BATCH_TOKENS.start), BATCH_TOKENS.stop)
+        self._due, self._clock = 0.0, time.monotonic()
+        with reporting(self._app, "The race has stopped"):
+            while not self.finished:
+                first = self.position
+                last = min(int(ends.searchsorted(first + size)) + 1, len(ends))
+                batch = gold.select(np.arange(self.done, last))
+                await asyncio.gather(*(it.member.run(partial(it.tag, batch)) for it in lanes))
+                while self.done < last:
+                    end = min(await self._next_stop(), last)
+                    part, start = gold.select(np.arange(self.done, end)), self.position - first
+                    jobs = [it.member.run(partial(it.marked, part, start)) for it in lanes]
+                    for lane, found in zip(lanes, await asyncio.gather(*jobs), strict=True):
+                        lane.record(*found)
+                    self.done = end
+                    self.changed.publish(None)
+
+    async def _next_stop(self) -> int:
+        """Wait as the pace says, and give the sentence to go on to."""
+        while True:
+            elapsed, self._clock = time.monotonic() - self._clock, time.monotonic()
+            if self.pace == "step" and self._steps:
+                self._steps -= 1
+                return self.done + 1
+            if self.pace == "full" and not self.paused:
+                return len(self.gold.sentence_ends)
+            if self.pace == "slow" and not self.paused:
+                self._due = max(self._due, self.position) + len(self.gold) * elapsed / SLOW_SECONDS
+                end = int(self.gold.sentence_ends.searchsorted(self._due, "right"))
+                if end > self.done or not self.done:
+                    await asyncio.sleep(TICK if self.done else 0)
+                    return max(end, 1)
+            await asyncio.sleep(TICK / 3)

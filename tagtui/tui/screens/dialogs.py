@@ -1,0 +1,108 @@
+"""Small questions: a line of text, or one of a few choices."""
+
+# pathlib would tidy away the end of a path that is half typed, and raises on an unknown ~user.
+# ruff: noqa: PTH111, PTH112, PTH207
+
+import os
+from glob import escape, iglob
+from os.path import expanduser, isdir
+from typing import ClassVar, TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.screen import ModalScreen
+from textual.suggester import Suggester
+from textual.widgets import Button, Input, Label
+
+from tagtui.tui.cells import CONTROLS
+from tagtui.tui.widgets.lines import set_title
+
+Answer = TypeVar("Answer")
+
+
+class Dialog(ModalScreen[Answer | None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
+
+    def __init__(self, title: str, keys: str = "enter accepts · esc cancels") -> None:
+        super().__init__()
+        self._titles = title, keys
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="dialog") as frame:
+            set_title(frame, *self._titles)
+            yield from self.body()
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+
+class Line(Input):
+    def __init__(self, value: str = "", placeholder: str = "", paths: bool = False) -> None:
+        super().__init__(value, placeholder, compact=True, suggester=Paths() if paths else None)
+        self.cursor_blink = False
+
+    def validate_value(self, value: str) -> str:
+        return value.translate(CONTROLS)
+
+
+class Paths(Suggester):
+    def __init__(self) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+
+    async def get_suggestion(self, value: str) -> str | None:
+        start = expanduser(value)
+        found = min(filter(str.isprintable, iglob(f"{escape(start)}*")), default=None)
+        return found and value + found[len(start) :] + os.sep * isdir(found)
+
+
+class Ask(Dialog[str]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "complete", show=False)]
+
+    def __init__(self, title: str, hint: str, value: str = "", *, paths: bool = False) -> None:
+        super().__init__(title, "tab completes · " * paths + "enter accepts · esc cancels")
+        self._hint, self._paths = hint, paths
+        self._line = Line(value, paths=paths)
+
+    def body(self) -> ComposeResult:
+        yield self._line
+        yield Label(Text(self._hint))
+
+    def action_complete(self) -> None:
+        self._line.action_cursor_right()
+
+    def on_input_submitted(self) -> None:
+        answer = self._line.value.strip()
+        # A dash would be standard input, which is the keyboard.
+        answer = "./-" if self._paths and answer == "-" else answer
+        self.dismiss(expanduser(answer) if self._paths else answer)
+
+
+class Choose(Dialog[str]):
+    """Each choice answers to its first letter."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "app.focus_previous", show=False),
+        Binding("right", "app.focus_next", show=False),
+    ]
+
+    def __init__(self, title: str, question: str, *choices: str) -> None:
+        super().__init__(title, "esc cancels")
+        self._question, self._choices = question, choices
+
+    def body(self) -> ComposeResult:
+        yield Label(Text(self._question))
+        with Horizontal():
+            for choice in self._choices:
+                yield Button(f"[u]{choice[0]}[/u]{choice[1:]}", name=choice, compact=True)
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        self.dismiss(event.button.name)
+
+    def on_key(self, event: events.Key) -> None:
+        for choice in self._choices:
+            if event.key == choice[0].lower():
+                event.stop()
+                self.dismiss(choice)

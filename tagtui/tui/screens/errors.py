@@ -1,0 +1,121 @@
+"""The Errors view: which tags one engine of the race confuses, and where."""
+
+from collections import Counter
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+
+from tagtui.lab.scoring import Pair, shown
+from tagtui.tui.cells import counted
+from tagtui.tui.inspection import meaning_of
+from tagtui.tui.race import Lane
+from tagtui.tui.screens.dialogs import Ask
+from tagtui.tui.screens.race import RaceSubject
+from tagtui.tui.widgets.error_tables import Concordance, HeatMap, Ranking
+from tagtui.tui.widgets.lines import Rows, set_title
+
+
+class ErrorsView(RaceSubject):
+    MODE = "errors"
+    AUTO_FOCUS = "HeatMap"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("e", "engine(1)", "Next engine", tooltip="Show the next engine's errors"),
+        Binding("E", "engine(-1)", show=False, tooltip="Show the previous engine's errors"),
+        Binding("slash", "filter", "Filter", tooltip="Keep the confusions of some tags"),
+        Binding("escape", "back", "Back"),
+    ]
+
+    def body(self) -> ComposeResult:
+        self.heat_map, self.ranking, self.sentences = HeatMap(), Ranking(), Concordance()
+        self._filter = ""
+        # Until the user picks a confusion, the commonest is shown.
+        self._picked: Pair | None = None
+        self._origin: Rows = self.heat_map
+        yield Horizontal(self.heat_map, self.ranking)
+        yield self.sentences
+
+    @property
+    def lane(self) -> Lane | None:
+        lanes = self.race.lanes
+        return next(
+            (it for it in lanes if it.label == self.race.studied), lanes[0] if lanes else None
+        )
+
+    def update(self) -> None:
+        super().update()
+        if (lane := self.lane) is None:
+            return
+        wrong = Counter(
+            {
+                pair: count
+                for pair, count in lane.score.pairs.items()
+                if pair[0] != pair[1] and any(self._filter in shown(tag).lower() for tag in pair)
+            }
+        )
+        self.heat_map.show(wrong)
+        self.ranking.show(wrong, len(lane.mistakes))
+        set_title(self.heat_map, f"{lane.label} · gold ↓ tagged →")
+        set_title(
+            self.ranking,
+            f"With “{self._filter}”" if self._filter else counted(len(lane.mistakes), "error"),
+        )
+        pair = self._picked or next((pair for pair, _ in self.ranking.pairs), None)
+        if pair != self.heat_map.pair:
+            self.heat_map.point_to(pair)
+        if pair != self.ranking.pair:
+            self.ranking.point_to(pair)
+        self._show_sentences(lane)
+
+    def _show_sentences(self, lane: Lane) -> None:
+        pair = self.heat_map.pair
+        tokens = [token for token, mistake in lane.mistakes.items() if mistake == pair]
+        self.sentences.show(self.race.gold, tokens)
+        gold, tagged = map(shown, pair or ("", ""))
+        title = f"{gold} tagged as {tagged} · {len(tokens):,}" if pair else "In their sentences"
+        meanings = [meaning_of(tag, lane.member.model.language) for tag in (gold, tagged)]
+        if all(meanings) and len(title) + sum(map(len, meanings)) < self.size.width - 12:
+            title += f" · {' → '.join(meanings)}"
+        set_title(self.sentences, title, self.gold_name())
+
+    @on(Rows.Moved, "HeatMap, Ranking")
+    def _moved(self, message: Rows.Moved) -> None:
+        on_map = message.rows is self.heat_map
+        self._picked = self.heat_map.pair if on_map else self.ranking.pair
+        (self.ranking if on_map else self.heat_map).point_to(self._picked)
+        if lane := self.lane:
+            self._show_sentences(lane)
+            self.sentences.select(0)
+
+    @on(Rows.Chosen, "HeatMap, Ranking")
+    def _chosen(self, message: Rows.Chosen) -> None:
+        self._picked, self._origin = self.heat_map.pair, message.rows
+        self.add_class("-reading")
+        self.set_focus(self.sentences)
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "back" or self.has_class("-reading") or bool(self._filter)
+
+    def action_back(self) -> None:
+        if self.has_class("-reading"):
+            self.remove_class("-reading")
+            self.set_focus(self._origin)
+        else:
+            self._keep("")
+
+    def action_engine(self, step: int) -> None:
+        if lane := self.lane:
+            lanes = self.race.lanes
+            self.race.studied = lanes[(lanes.index(lane) + step) % len(lanes)].label
+            self.update()
+
+    def action_filter(self) -> None:
+        self.app.ask(Ask("Filter", "Part of a tag, such as VB or :gen."), self._keep)
+
+    def _keep(self, part: str) -> None:
+        self._filter, self._picked = part.lower(), None
+        self.refresh_bindings()
+        self.update()

@@ -1,0 +1,69 @@
+"""The keys and the marks. The keys are read from the views' own bindings."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
+
+from tagtui.tui.cells import Span
+from tagtui.tui.screens.dialogs import Dialog
+from tagtui.tui.widgets.lines import Lines
+from tagtui.tui.widgets.top_bar import VIEWS
+
+if TYPE_CHECKING:
+    from tagtui.tui.app import TagtuiApp
+
+MOVING = {
+    "↑ ↓ j k": "Move; also PgUp, PgDn, Home and End, and the mouse",
+    "← →": "Choose the tagger to inspect, or move along the heat map",
+    "enter": "Correct a tag; show an engine's errors, or a cell's sentences",
+    "tab": "Go to the next pane",
+    "^p": "Open the command palette",
+}
+MARKS = {
+    "≠": "The taggers disagree; it also stands before each tag that differs",
+    "?": "The leading model has not met this word in training",
+    "✎": "You have corrected this tag",
+    "here, alone": "A tag's probability in this sentence, and for the word alone",
+}
+
+
+def described(node: type[DOMNode]) -> Iterator[Binding]:
+    """The bindings that have a tooltip, which is their text in the help and the palette."""
+    for owner in reversed(node.__mro__):
+        if owner.__module__.startswith("tagtui"):
+            found = vars(owner).get("BINDINGS", ())
+            yield from (it for it in found if isinstance(it, Binding) and it.tooltip)
+
+
+class Page(Lines, can_focus=True):
+    pass
+
+
+class Help(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q,f1", "dismiss", show=False)]
+    app: "TagtuiApp"
+
+    def __init__(self) -> None:
+        super().__init__("Help", "↑ ↓ scroll · esc closes")
+
+    def body(self) -> ComposeResult:
+        app = self.app
+        views = sorted(VIEWS, key=lambda view: view != app.current_mode)
+        sections = {VIEWS[view]: self._keys(app.view_class(view)) for view in views}
+        first, *others = sections.items()
+        lines: list[list[Span]] = []
+        everywhere = ("Everywhere", self._keys(type(app)) | MOVING)
+        for title, rows in (first, everywhere, ("Marks", MARKS), *others):
+            if rows:
+                lines += [[(title, "heading")]]
+                lines += [[(f"{key:>11}  ", "strong"), (text, "")] for key, text in rows.items()]
+                lines += [[]]
+        page = Page()
+        page.lines = lines[:-1]
+        yield page
+
+    def _keys(self, node: type[DOMNode]) -> dict[str, str]:
+        return {self.app.keys_of(binding): binding.tooltip for binding in described(node)}

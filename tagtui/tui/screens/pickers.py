@@ -1,0 +1,160 @@
+"""Picking a tag, and picking the taggers."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Input
+
+from tagtui.tui.cells import Span, bar, fit, percent, width_of
+from tagtui.tui.inspection import Finding, meaning_of
+from tagtui.tui.notices import say
+from tagtui.tui.screens.dialogs import Ask, Dialog, Line
+from tagtui.tui.widgets.lines import Rows
+
+
+class TagList(Rows, can_focus=False):
+    def __init__(self, finding: Finding, values: Sequence[str], language: str | None) -> None:
+        super().__init__()
+        self._shares = {it.tag: it.posterior for it in finding.candidates}
+        self._all = [*self._shares, *sorted(set(values) - self._shares.keys())]
+        self._longest = max(map(width_of, self._all))
+        self._language = language
+        self.narrow("")
+
+    def narrow(self, typed: str) -> None:
+        """The tag as typed comes first, then those that start so, hold it, or mean it."""
+        sought = typed.lower()
+
+        def rank(tag: str) -> int:
+            tests = [tag == typed, tag.lower() == sought, tag.lower().startswith(sought)]
+            tests += (sought in tag.lower(), sought in meaning_of(tag, self._language), True)
+            return tests.index(True)
+
+        ranks = {tag: rank(tag) if typed else 0 for tag in self._all}
+        self.tags = sorted((tag for tag in ranks if ranks[tag] < 5), key=ranks.__getitem__)
+        if typed and typed not in ranks and typed.isprintable() and " " not in typed:
+            self.tags.append(typed)
+        self.count, self.cursor = len(self.tags), 0
+
+    def heading(self) -> list[Span]:
+        return []
+
+    def row(self, number: int) -> list[Span]:
+        tag, names = self.tags[number], min(max(self._longest, 8) + 1, self.width - 16)
+        share = self._shares.get(tag)
+        figures = (
+            [(" " * 15, "")]
+            if share is None
+            else [*bar(share, 8), (f"{percent(share, 0):>4}%  ", "")]
+        )
+        meaning = meaning_of(tag, self._language) if tag in self._all else "a new tag"
+        return [
+            (fit(tag, names), "strong"),
+            *figures,
+            (fit(meaning, self.width - names - 16), "muted"),
+        ]
+
+    def under(self, number: int) -> str:
+        return "cursor" if number == self.cursor else ""
+
+
+class PickTag(Dialog[str]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False),
+        Binding("pageup", "move(-10)", show=False),
+        Binding("pagedown", "move(10)", show=False),
+    ]
+
+    def __init__(
+        self, word: str, finding: Finding, values: Sequence[str], language: str | None
+    ) -> None:
+        super().__init__(f"The tag of “{word}”")
+        self._list = TagList(finding, values, language)
+
+    def body(self) -> ComposeResult:
+        yield Line(placeholder="Type a tag, or part of its meaning")
+        yield self._list
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._list.narrow(event.value.strip())
+        self._list.redraw()
+        self._list.select(0)
+
+    def action_move(self, step: int) -> None:
+        self._list.action_move(step)
+
+    @on(Input.Submitted)
+    @on(Rows.Chosen)
+    def _accept(self) -> None:
+        if self._list.count:
+            self.dismiss(self._list.tags[self._list.cursor])
+
+
+class ModelList(Rows):
+    def __init__(self, names: Sequence[str], chosen: Sequence[str]) -> None:
+        super().__init__()
+        self.chosen = list(chosen)
+        self.names = list(dict.fromkeys([*chosen, *names]))
+        self.count = len(self.names)
+
+    def heading(self) -> list[Span]:
+        return [(" The first one leads: its tags are the ones that you correct.", "muted")]
+
+    def row(self, number: int) -> list[Span]:
+        name = self.names[number]
+        if name not in self.chosen:
+            return [("[ ] ", "muted"), (fit(name, self.width - 5), "")]
+        place = self.chosen.index(name) + 1
+        return [(f"[{place}] ", "right"), (fit(name, self.width - 6), "strong")]
+
+    def flip(self) -> None:
+        name = self.names[self.cursor]
+        if name in self.chosen:
+            self.chosen.remove(name)
+        else:
+            self.chosen.append(name)
+        self.refresh()
+
+    def add(self, name: str | None) -> None:
+        if name and name not in self.chosen:
+            self.names = list(dict.fromkeys([*self.names, name]))
+            self.chosen.append(name)
+            self.count = len(self.names)
+            self.redraw()
+            self.select(self.names.index(name))
+
+    def point_at(self, x: int) -> None:
+        self.call_later(self.flip)
+
+
+class PickModels(Dialog[list[str]]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "flip", show=False),
+        Binding("o", "open", show=False),
+    ]
+
+    def __init__(self, names: Sequence[str], chosen: Sequence[str]) -> None:
+        keys = "space adds or removes · o adds a file · enter accepts"
+        super().__init__("Engines and models", keys)
+        self._list = ModelList(names, chosen)
+
+    def body(self) -> ComposeResult:
+        yield self._list
+
+    def action_flip(self) -> None:
+        self._list.flip()
+
+    def action_open(self) -> None:
+        ask = Ask("Add a model", "A file made by tagtui train or combine.", paths=True)
+        self.app.push_screen(ask, self._list.add)
+
+    @on(Rows.Chosen)
+    def _accept(self) -> None:
+        if self._list.chosen:
+            self.dismiss(self._list.chosen)
+        else:
+            say(self.app, "Keep at least one.")

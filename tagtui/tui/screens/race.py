@@ -1,0 +1,114 @@
+"""The Race view: accuracy and speed on a gold corpus, live."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+
+from tagtui.corpora.files import name_of
+from tagtui.tui.cells import bar, compact, percent
+from tagtui.tui.race import Race
+from tagtui.tui.screens.dialogs import Ask
+from tagtui.tui.screens.view import View
+from tagtui.tui.widgets.lines import Lines, Rows, set_title
+from tagtui.tui.widgets.plot import Plot
+from tagtui.tui.widgets.race_tables import Feed, Leaderboard
+
+PACES = {"step": "stepping", "slow": "slow", "full": "full speed"}
+
+
+class RaceSubject(View):
+    """A view of the race, which starts when one is first shown."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "pause", "Pause", tooltip="Pause the race, or go on"),
+        Binding("f", "pace('full')", "Full", tooltip="Race at full speed"),
+    ]
+
+    @property
+    def race(self) -> Race:
+        return self.app.race
+
+    def on_mount(self) -> None:
+        self.race.changed.subscribe(self, self.update_if_shown, immediate=True)
+
+    def on_screen_resume(self) -> None:
+        if not self.race.started:
+            self.race.start(self.race.entry)
+
+    def update(self) -> None:
+        race = self.race
+        state = "finished" if race.finished else "paused" if race.paused else PACES[race.pace]
+        note = f"{race.position:,} of {len(race.gold):,} · {state}" if race.lanes else ""
+        self.top_bar.show("loading…" if race.loading else note)
+
+    def gold_name(self) -> str:
+        gold = self.race.entry.gold
+        return "DEMO on a small model-labelled sample" if gold is None else name_of(gold)
+
+    def action_pause(self) -> None:
+        self.race.toggle_pause()
+
+    def action_pace(self, pace: str) -> None:
+        self.race.set_pace(pace)
+
+
+class RaceView(RaceSubject):
+    MODE = "race"
+    AUTO_FOCUS = "Leaderboard"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("s", "pace('step')", "Step", tooltip="Go on by one sentence"),
+        Binding("l", "pace('slow')", "Slow", tooltip="Race slowly: 20 seconds for the corpus"),
+        Binding("r", "restart", "Again", tooltip="Start the race again"),
+        Binding("o", "open", "Gold", tooltip="Open a gold corpus"),
+        Binding("v", "swap", show=False, tooltip="Swap the plots and the tokens"),
+    ]
+
+    def body(self) -> ComposeResult:
+        self.board, self.feed = Leaderboard(self.race), Feed(self.race)
+        self.progress = Lines(id="progress")
+        self.accuracy = Plot("Accuracy, %", lambda y: percent(y, 1), id="accuracy")
+        self.speed = Plot("Tokens a second, log scale", lambda y: compact(10**y), id="speed")
+        yield self.progress
+        yield self.board
+        yield Horizontal(self.accuracy, self.speed, id="plots")
+        yield self.feed
+
+    def update(self) -> None:
+        super().update()
+        race = self.race
+        layers = ["+".join(lane.scorer.layers).upper() for lane in race.lanes[:1]]
+        set_title(self.board, " · ".join([self.gold_name(), *layers]))
+        self.board.redraw()
+        self.feed.redraw()
+        self.progress.lines = [bar(race.position / max(len(race.gold), 1), self.size.width)]
+        self.progress.redraw()
+        points = [(it.label, np.array(it.history).T) for it in race.lanes if it.history]
+        self.accuracy.show([(name, x / len(race.gold), y) for name, (x, y, _) in points])
+        self.speed.show([(name, x / len(race.gold), np.log10(y)) for name, (x, _, y) in points])
+
+    def on_resize(self) -> None:
+        self.update()
+
+    @on(Rows.Chosen, "Leaderboard")
+    def _show_errors(self) -> None:
+        self.race.studied = self.board.lanes[self.board.cursor].label
+        self.app.switch_mode("errors")
+
+    def action_restart(self) -> None:
+        self.race.start(self.race.entry)
+
+    def action_swap(self) -> None:
+        self.toggle_class("-tokens")
+
+    def action_open(self) -> None:
+        def enter(path: str) -> None:
+            entry = self.race.entry
+            reading = replace(entry.reading, format=None)
+            self.race.start(replace(entry, gold=path, reading=reading))
+
+        self.app.ask(Ask("Open a gold corpus", "Its suffix tells its format.", paths=True), enter)

@@ -1,0 +1,246 @@
+"""The Tag view: read, inspect and correct."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import ClassVar
+
+from textual import events, on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import TextArea
+
+from tagtui.corpora.arrays import Flags
+from tagtui.tui.corrections import correction_for
+from tagtui.tui.document import Page
+from tagtui.tui.inspection import inspect
+from tagtui.tui.lineup import started
+from tagtui.tui.navigation import least_confident, search
+from tagtui.tui.notices import reporting, say
+from tagtui.tui.screens.dialogs import Ask
+from tagtui.tui.screens.pickers import PickTag
+from tagtui.tui.screens.view import View
+from tagtui.tui.widgets.editor import Editor
+from tagtui.tui.widgets.inspector import Inspector
+from tagtui.tui.widgets.lines import Rows, set_title
+from tagtui.tui.widgets.token_table import TokenTable
+from tagtui.tui.workbench import GRACE, Workbench
+
+STATES = {
+    "reading": "reading…",
+    "following": "following",
+    "holding": "pipe held: End, and save",
+}
+
+
+class TagView(View):
+    MODE = "tag"
+    AUTO_FOCUS = "TokenTable"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "leave_editor", "Back to the table"),
+        Binding("i", "type", "Type", tooltip="Type or paste text"),
+        Binding("o", "open", "Open", tooltip="Open a file"),
+        Binding("d", "disagreement(1)", "Differ", tooltip="Go to the next disagreement"),
+        Binding("D", "disagreement(-1)", show=False, tooltip="Go to the previous disagreement"),
+        Binding("w", "unknown(1)", show=False, tooltip="Go to the next unknown word"),
+        Binding("W", "unknown(-1)", show=False, tooltip="Go to the previous unknown word"),
+        Binding("slash", "search", "Find", tooltip="Find a word or a tag"),
+        Binding("n", "search_again(1)", show=False, tooltip="Find the next match"),
+        Binding("N", "search_again(-1)", show=False, tooltip="Find the previous match"),
+        Binding("c", "correct", "Correct", tooltip="Correct the tag (Enter does too)"),
+        Binding("x", "doubt", show=False, tooltip="Go to the least confident token left"),
+        Binding("u", "undo", show=False, tooltip="Undo the last correction"),
+        Binding("s,ctrl+s", "app.save", "Save", tooltip="Save as CoNLL-U or columns"),
+        Binding("l", "layer", show=False, tooltip="Show another layer: XPOS, UPOS or FEATS"),
+        Binding("v", "inspector", show=False, tooltip="Hide or show the inspector"),
+    ]
+
+    @property
+    def bench(self) -> Workbench:
+        return self.app.bench
+
+    def on_mount(self) -> None:
+        self.bench.changed.subscribe(self, self.update_if_shown, immediate=True)
+        self.app.open_text()
+
+    def body(self) -> ComposeResult:
+        self.editor, self.table = Editor(self.app.sample), TokenTable(self.bench)
+        self.inspector = Inspector("Inspector")
+        self.editor.border_title = "Text"
+        self._query, self._passed = "", set[int]()
+        self._document, self._first_row = self.bench.document, 0
+        self._inspected: object = None
+        yield self.editor
+        yield Horizontal(self.table, self.inspector)
+
+    def update(self) -> None:
+        bench, table, document = self.bench, self.table, self.bench.document
+        if document is not self._document:
+            self._document, self._first_row, self._passed = document, 0, set()
+        self.editor.display = not document.name
+        if document.name and self.editor.has_focus:
+            table.focus()
+        table.empty = "Waiting for text…" if bench.state else "Tags appear here."
+        table.redraw()
+        title = f"{document.name or 'Tokens'} · {bench.layer.upper()}"
+        set_title(table, title, "← → more taggers" if table.overflows else "≠ differ · ? unknown")
+        # As a pipe's oldest rows go, the others keep their places on the screen.
+        dropped, self._first_row = document.rows.start - self._first_row, document.rows.start
+        table.scroll_y -= dropped
+        if dropped or table.cursor != bench.row - document.rows.start:
+            table.select(bench.row - document.rows.start)
+        self._update_selection()
+
+    def _update_selection(self) -> None:
+        bench, rows = self.bench, self.bench.document.rows
+        notes = [f"{bench.row + 1:,} of {rows.stop:,}"] if rows else []
+        notes += [STATES[bench.state]] if bench.state else ["tagging…"] * bool(bench.untagged())
+        if unsaved := len(bench.corrections.unsaved):
+            notes.append(f"✎ {unsaved:,} unsaved")
+        self.top_bar.show(" · ".join(notes))
+        subject = (bench.document, bool(rows), bench.row, bench.layer, bench.members)
+        if (*subject, self.table.column) != self._inspected:
+            self._inspected = (*subject, self.table.column)
+            self._inspect()
+
+    @work(exclusive=True, group="inspect")
+    async def _inspect(self) -> None:
+        bench = self.bench
+        if not bench.document.rows:
+            self.inspector.show("", [], 0)
+            return
+        page, index = bench.document.locate(bench.row)
+        job = partial(inspect, *page.sentence(index), bench.layer)
+        labels, column = bench.labels, self.table.column
+        with (
+            reporting(self.app, "Cannot inspect the token"),
+            started(member.run(job) for member in bench.members) as jobs,
+        ):
+            # Slow engines are filled in later.
+            for patience in (GRACE, None):
+                _, waiting = await asyncio.wait(jobs, timeout=patience)
+                found = (it.result() if it.done() else None for it in jobs)
+                findings = list(zip(labels, found, strict=True))
+                self.inspector.show(page.block.words[index], findings, column)
+                if not waiting:
+                    break
+
+    @on(Rows.Moved)
+    def _moved(self) -> None:
+        self.bench.row = self.bench.document.rows.start + self.table.cursor
+        self._update_selection()
+
+    @on(TextArea.Changed)
+    def _typed(self) -> None:
+        self.bench.type_in(self.editor.text, self.editor.caret)
+
+    async def on_paste(self, event: events.Paste) -> None:
+        if not self.editor.has_focus:
+            self._edit(event.text)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "leave_editor" or self.focused is self.editor
+
+    def action_leave_editor(self) -> None:
+        self.table.focus()
+
+    def action_type(self) -> None:
+        self._edit()
+
+    def _edit(self, pasted: str = "") -> None:
+        def begin() -> None:
+            if self.bench.document.name:
+                self.bench.close()
+                self.editor.load_text("")
+            # The sample is there to be typed over.
+            if self.editor.text == self.app.sample and not self.bench.corrections.by_row:
+                self.editor.select_all()
+            self.set_focus(self.editor)
+            if pasted:
+                self.editor.replace(pasted, *self.editor.selection, maintain_selection_offset=False)
+
+        if self.bench.document.name:
+            self.app.unless_unsaved(begin)
+        else:
+            begin()
+
+    def action_open(self) -> None:
+        # The format of the first input says nothing of the next one's.
+        reading = replace(self.bench.reading, format=None)
+        ask = Ask("Open a file", "Its suffix tells its format.", paths=True)
+        self.app.unless_unsaved(
+            lambda: self.app.ask(ask, partial(self.bench.open, reading=reading))
+        )
+
+    def _go(self, row: int | None, otherwise: str) -> None:
+        if row is None:
+            say(self.app, otherwise + (" Tagging is still going on." * bool(self.bench.untagged())))
+        else:
+            self.bench.row = row
+            self.update()
+
+    def _seek(self, wanted: Callable[[Page], Flags], step: int, otherwise: str) -> None:
+        self._go(self.bench.document.find(self.bench.row, wanted, step), otherwise)
+
+    def action_disagreement(self, step: int) -> None:
+        alone = len(self.bench.members) == 1
+        otherwise = "Press a to add a second tagger." if alone else "The taggers all agree."
+        self._seek(self.bench.disagreements, step, otherwise)
+
+    def action_unknown(self, step: int) -> None:
+        self._seek(self.bench.unknown, step, "The model knows every word.")
+
+    def action_search(self) -> None:
+        def find(query: str) -> None:
+            self._query = query
+            self.action_search_again(1)
+
+        self.app.ask(Ask("Find", 'A tag, part of a word, or a "whole" word. Then n and N.'), find)
+
+    def action_search_again(self, step: int) -> None:
+        if self._query:
+            self._go(search(self.bench, self._query, step), f"No word or tag {self._query!r}.")
+        else:
+            self.action_search()
+
+    def action_doubt(self) -> None:
+        row = least_confident(self.bench, self._passed)
+        self._passed |= set() if row is None else {row}
+        self._go(row, "No token is left to review.")
+
+    def action_layer(self) -> None:
+        layers = self.bench.layers
+        self.bench.chosen_layer = layers[(layers.index(self.bench.layer) + 1) % len(layers)]
+        self.update()
+
+    def action_inspector(self) -> None:
+        self.inspector.display = not self.inspector.display
+
+    def action_undo(self) -> None:
+        self._go(self.bench.corrections.undo(), "There is nothing to undo.")
+
+    @on(Rows.Chosen)
+    async def action_correct(self) -> None:
+        bench = self.bench
+        if not bench.document.rows:
+            return
+        row, layer, lead = bench.row, bench.layer, bench.members[0]
+        page, index = bench.document.locate(row)
+        sentence, token = page.sentence(index)
+
+        async def correct(value: str | None) -> None:
+            with reporting(self.app, "Cannot correct the tag"):
+                if value:
+                    found = await lead.run(partial(correction_for, sentence, token, layer, value))
+                    bench.corrections.change(row, found)
+            bench.pinned = False
+            bench.announce()
+
+        with reporting(self.app, "Cannot correct the tag"):
+            bench.pinned = True
+            finding = await lead.run(partial(inspect, sentence, token, layer))
+            values = lead.tagger.tagset.values(layer)
+            picker = PickTag(page.block.words[index], finding, values, lead.model.language)
+            self.app.push_screen(picker, correct)

@@ -1,0 +1,113 @@
+"""The Unknown words view: who answered for the open text's words, and how the web is doing."""
+
+from collections.abc import Sequence
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from tagtui.corpora.formats.reading import among
+from tagtui.tui.cells import Span, bar, counted, fit, percent
+from tagtui.tui.census import Census
+from tagtui.tui.inspection import meaning_of
+from tagtui.tui.screens.view import View
+from tagtui.tui.widgets.lines import Lines, Rows, set_title
+
+REFRESH = 0.5
+
+
+class WordList(Rows):
+    empty = "The model knows every word."
+    words: Sequence[tuple[tuple[str, str, str], int]] = ()
+    language: str | None = None
+
+    @property
+    def _column(self) -> int:
+        return min(self.width // 4, 28)
+
+    def heading(self) -> list[Span]:
+        names = fit("word", self._column), fit("from", 12), fit("tag", self._column)
+        return [(f"   count  {''.join(names)}meaning", "heading")]
+
+    def row(self, number: int) -> list[Span]:
+        (word, source, tag), count = self.words[number]
+        return [
+            (f"{count:>7,}  ", ""),
+            (fit(word, self._column - 1) + " ", "unknown"),
+            (fit(source, 12), "muted"),
+            (fit(tag, self._column), "strong"),
+            (fit(meaning_of(tag, self.language), self.width - 2 * self._column - 22), "muted"),
+        ]
+
+
+class UnknownView(View):
+    MODE = "unknown"
+    AUTO_FOCUS = "WordList"
+
+    def body(self) -> ComposeResult:
+        self.census = Census()
+        self.sources, self.web, self.words = Lines(), Lines("Web and store"), WordList()
+        yield Horizontal(self.sources, self.web)
+        yield self.words
+
+    def on_mount(self) -> None:
+        self.app.open_text()
+        # The web's counters move while a page waits, so this view goes by the clock.
+        self.set_interval(REFRESH, self.update_if_shown)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.update)
+
+    def update(self) -> None:
+        bench, census = self.app.bench, self.census
+        if census.update(bench):
+            self.words.words, self.words.language = census.words.most_common(), bench.lead.language
+            self.words.count = len(census.words)
+            self.words.redraw()
+        total, unknown = census.sources.total(), census.words.total()
+        self.top_bar.show(counted(total, "token") + " · tagging…" * bool(bench.untagged()))
+        set_title(self.sources, f"Tokens by source · {bench.labels[0]}")
+        set_title(
+            self.words,
+            f"{bench.document.name or 'Typed text'} · {counted(unknown, 'unknown token')}"
+            f" · {percent(unknown / total if total else None, 1)}%",
+            "enter finds the word",
+        )
+        self.sources.lines = [
+            [
+                (f"{name:9}{count:>10,}", "strong" if count else "muted"),
+                (f"{percent(count / max(total, 1), 1):>6}% ", "muted"),
+                *bar(count / max(total, 1), max(self.sources.width - 27, 0)),
+            ]
+            for name, count in census.sources.items()
+        ]
+        self.web.lines = self._web_lines()
+        self.sources.redraw()
+        self.web.redraw()
+
+    def _web_lines(self) -> list[list[Span]]:
+        stats = None
+        if stats is None:
+            return [
+                [("The web is off.", "strong")],
+                [("Start with --web wiktionary to look", "muted")],
+                [("unknown words up, and store them.", "muted")],
+            ]
+        latency = "–" if stats.latency is None else f"{1000 * stats.latency:,.0f} ms"
+        rows = {
+            "store size": f"{stats.size:,} of {stats.capacity:,}",
+            "hit rate": f"{percent(stats.hit_rate, 1)}% of {stats.hits + stats.misses:,}",
+            "evictions": f"{stats.evictions:,}",
+            "requests": f"{stats.requests:,}",
+            "web latency": latency,
+            "not asked": counted(stats.words_left, "word"),
+        }
+        lines = [[(f"{name:13}", "muted"), (value, "strong")] for name, value in rows.items()]
+        return lines + [[(fit(stats.stopped or "", self.web.width), "wrong")]] * bool(stats.stopped)
+
+    @on(Rows.Chosen)
+    def _find(self) -> None:
+        bench, word = self.app.bench, self.words.words[self.words.cursor][0][0]
+        row = bench.document.find(bench.row, lambda page: among(page.block.words, [word]))
+        bench.row = bench.row if row is None else row
+        self.app.switch_mode("tag")

@@ -1,0 +1,40 @@
+"""What the four views share."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from tagtui.tui.widgets.top_bar import TopBar
+
+if TYPE_CHECKING:
+    from tagtui.tui.app import TagtuiApp
+
+
+class View(Screen[None]):
+    """Between the top bar and the footer, something that is redrawn when its subject changes."""
+
+    MODE: ClassVar[str]
+    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (130, "-wide")]
+    VERTICAL_BREAKPOINTS: ClassVar = [(0, "-short"), (36, "-tall")]
+    app: "TagtuiApp"
+
+    def compose(self) -> ComposeResult:
+        self.top_bar = TopBar(self.MODE)
+        yield self.top_bar
+        yield from self.body()
+        yield Footer(compact=True)
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def update(self) -> None:
+        raise NotImplementedError
+
+    def update_if_shown(self, _: None = None) -> None:
+        if self.app.current_mode == self.MODE:
+            self.update()
+
+    def on_screen_resume(self) -> None:
+        self.update()

@@ -1,0 +1,81 @@
+"""Where text comes from: files, pipes and the samples."""
+
+import asyncio
+import os
+import stat
+import sys
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats import Reading, input_format, read_blocks, read_corpus
+from tagtui.corpora.formats.inputs import numbered
+from tagtui.errors import InputError
+
+# English, written for this project and model-labelled. Its scores are a demo, never a result.
+DEMO_GOLD = Path(__file__).with_name("model-labelled-demo.txt")
+DEMO_LANGUAGE = "en"
+SAMPLES = {
+    "en": "The old man the boats while the young fish. Time flies like an arrow, but fruit flies "
+    "like a banana. We kept doomscrolling until the quokkas left.",
+    "fa": "مرد پیر هر روز کنار دریا قدم می‌زند. بچه‌ها در باغ کتاب می‌خوانند.",
+    "is": "Gamli maðurinn á bát við ána. Börnin lesa bækur í garðinum á hverjum degi.",
+    "it": "La vecchia porta la sbarra. I bambini leggono nel giardino della scuola.",
+    "pl": "Stary rybak ma dwie łodzie. Dzieci czytały książki w ogrodzie, a my piekliśmy chleb.",
+}
+
+Result = TypeVar("Result")
+
+
+def is_endless(path: str) -> bool:
+    """Whether the input may never end, as a pipe may."""
+    return not stat.S_ISREG(os.stat(sys.stdin.fileno() if path == "-" else path).st_mode)  # noqa: PTH116
+
+
+def read_gold(path: Path | str, reading: Reading) -> Block:
+    return read_corpus(
+        [path],
+        format=reading.format,
+        in_columns=reading.in_columns or None,
+        encoding=reading.encoding,
+        errors=reading.errors,
+        separator=reading.separator,
+    )
+
+
+async def arriving(path: str, reading: Reading) -> AsyncIterator[Block]:
+    """The input's blocks. The next is not read until it is asked for."""
+    blocks = _blocks(path, reading)
+    while (block := await in_background(lambda: next(blocks, None))) is not None:
+        yield block
+
+
+def _blocks(path: str, reading: Reading) -> Iterator[Block]:
+    """Tags that the input has are kept, so that correcting can go on from a saved file."""
+    format = input_format(path, reading)
+    if format in ("columns", "slash") and path != "-" and not is_endless(path):
+        # Columns need not have tags; any other fault is met again below.
+        with suppress(InputError):
+            yield from numbered([read_gold(path, replace(reading, format=format))])
+            return
+    yield from read_blocks([path], replace(reading, gold=format == "conllu"))
+
+
+async def in_background(job: Callable[[], Result]) -> Result:
+    """Unlike `asyncio.to_thread`, this lets the program end while a pipe is silent."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(job())
+            except Exception as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)

@@ -1,0 +1,1 @@
+"""Widgets only display: screens give them what to show."""

@@ -1,0 +1,156 @@
+"""A row for each token and a column for each tagger."""
+
+from functools import lru_cache
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.geometry import Region
+from textual.strip import Strip
+
+from tagtui.engines.tagset import TagSet
+from tagtui.tui.cells import Span, bar, fit, percent, width_of
+from tagtui.tui.document import Page
+from tagtui.tui.inspection import meaning_of
+from tagtui.tui.widgets.lines import Rows
+from tagtui.tui.workbench import Workbench
+
+PENDING, NO_LAYER = "…", "–"
+ROOM_FOR_FIGURE, ROOM_FOR_BAR, ROOM_FOR_MEANING = 5, 14, 30
+
+
+class TokenTable(Rows):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "step_column(-1)", show=False),
+        Binding("right", "step_column(1)", show=False),
+    ]
+    empty = "Tags appear here."
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.bench = bench
+        # The tagger whose proposals are inspected, and the first that there is room for.
+        self.column = 0
+        self._first = 0
+        self._layer = bench.layer
+        self._tag_widths: list[int] = []
+        self._token_width = self._gutter = self._own_width = 0
+
+    def redraw(self) -> None:
+        bench = self.bench
+        self.count, self._layer = len(bench.document.rows), bench.layer
+        self.column = min(self.column, len(bench.members) - 1)
+        super().redraw()
+        self._measure()
+
+    @property
+    def overflows(self) -> bool:
+        return self._spare(0) < 0 < self.width
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self.count = len(self.bench.document.rows)
+        self._measure()
+        return super().render_lines(crop)
+
+    def _measure(self) -> None:
+        """Columns are as wide as the model's tags, so that they stay put while scrolling."""
+        bench, room = self.bench, self.width
+        self._gutter = len(str(bench.document.sentences))
+        self._token_width = min(max(room // 5, 10), 24)
+        widest = max(room // 4, 12)
+        if self._layer == "feats":
+            widest = max(widest, (room - self._token_width - 12) // len(bench.members))
+        self._tag_widths = [
+            min(max(_tag_width(member.tagger.tagset, self._layer), width_of(label)) + 2, widest)
+            for member, label in zip(bench.members, bench.labels, strict=True)
+        ]
+        given = bench.document.blocks and self._layer in bench.document.blocks[0].given
+        self._own_width = max(self._tag_widths[0], 7) * bool(given or bench.corrections.by_row)
+        self._first = min(self._first, self.column)
+        while self._first < self.column and self._spare(self._first, self.column + 1) < 0:
+            self._first += 1
+        while self._first and self._spare(self._first - 1) >= 0:
+            self._first -= 1
+
+    def _spare(self, first: int, end: int | None = None) -> int:
+        used = self._gutter + self._token_width + self._own_width + 5
+        return self.width - used - sum(self._tag_widths[first:end])
+
+    def heading(self) -> list[Span]:
+        spans = [(fit("#", self._gutter + 1, right=True) + "    ", "muted")]
+        spans += [
+            (fit("token", self._token_width - 1) + ("‹" if self._first else " "), "heading"),
+            (fit(" yours", self._own_width), "heading"),
+        ]
+        for number in range(self._first, len(self._tag_widths)):
+            label = fit(self.bench.labels[number], self._tag_widths[number] - 1)
+            name = label.rstrip()
+            role = "picked" if number == self.column else "heading"
+            spans += [(" ", ""), (name, role), (label[len(name) :], "")]
+        spare = self._spare(self._first)
+        spans += [(" sure", "heading")] * (spare >= ROOM_FOR_FIGURE)
+        return spans + [(" " * 11 + "meaning", "heading")] * (spare >= ROOM_FOR_MEANING)
+
+    def row(self, number: int) -> list[Span]:
+        bench, layer = self.bench, self._layer
+        row = bench.document.rows[number]
+        page, index = bench.document.locate(row)
+        sentence = int(page.block.sentence_ends.searchsorted(index, "right"))
+        starts = index == (page.block.sentence_ends[sentence - 1] if sentence else 0)
+        lead = page.verdicts.get(bench.members[0])
+        tags = [self._tag(page, index, column) for column in range(len(bench.members))]
+        given = page.whole.given.get(layer)
+        own = "" if given is None else given[page.span.start + index]
+        said = [tag for tag in (own, *tags) if tag not in ("", PENDING, NO_LAYER)]
+        unknown = lead is not None and not lead.known[index]
+        counter = str(page.first_sentence + sentence + 1) if starts else ""
+        spans = [
+            (fit(counter, self._gutter, right=True) + " ", "muted"),
+            ("≠" if len(set(said)) > 1 else " ", "differs"),
+            ("? " if unknown else "  ", "unknown"),
+            (fit(page.block.words[index], self._token_width), "unknown" if unknown else "strong"),
+        ]
+        if corrected := bench.corrections.by_row.get(row, {}).get(layer):
+            spans.append((fit(f"✎{corrected}", self._own_width), "corrected"))
+        else:
+            spans.append((fit(f" {own}", self._own_width), ""))
+        for tag, width in list(zip(tags, self._tag_widths, strict=True))[self._first :]:
+            differs = tag in said and tag != said[0]
+            spans.append((fit(" ≠"[differs] + tag, width), "differs" if differs else ""))
+        spare = self._spare(self._first)
+        if lead and lead.confidence is not None and spare >= ROOM_FOR_FIGURE:
+            sure = float(lead.confidence[index])
+            spans.append((f"{percent(sure, 0):>4}%", "muted" if sure >= 0.9 else "differs"))
+            spans += [(" ", ""), *bar(sure, 8)] * (spare >= ROOM_FOR_BAR)
+            meaning = meaning_of(corrected or own or tags[0], bench.lead.language)
+            spans += [(fit(f"  {meaning}", spare - ROOM_FOR_BAR), "muted")] * (
+                spare >= ROOM_FOR_MEANING
+            )
+        return spans
+
+    def _tag(self, page: Page, index: int, column: int) -> str:
+        if (verdict := page.verdicts.get(self.bench.members[column])) is None:
+            return PENDING
+        tagset = verdict.tagset
+        if self._layer not in tagset.layers:
+            return NO_LAYER
+        return tagset.values(self._layer)[int(verdict.tags[index])]
+
+    def under(self, number: int) -> str:
+        page, index = self.bench.document.locate(self.bench.document.rows[number])
+        sentence = page.first_sentence + page.block.sentence_ends.searchsorted(index, "right")
+        return super().under(number) or ("stripe" if sentence % 2 else "")
+
+    def action_step_column(self, step: int) -> None:
+        self.column = (self.column + step) % len(self.bench.members)
+        self.go(self.cursor)
+
+    def point_at(self, x: int) -> None:
+        edge = self.width - self._spare(0, 0)
+        for column in range(self._first, len(self._tag_widths)):
+            if edge <= x < (edge := edge + self._tag_widths[column]):
+                self.column = column
+
+
+@lru_cache(maxsize=64)
+def _tag_width(tagset: TagSet, layer: str) -> int:
+    return max(map(width_of, tagset.values(layer))) if layer in tagset.layers else 1

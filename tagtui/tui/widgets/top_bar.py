@@ -1,0 +1,33 @@
+"""The views' names, and a line about what is going on."""
+
+from textual import events
+
+from tagtui.tui.cells import Span, fit
+from tagtui.tui.widgets.lines import Lines
+
+VIEWS = {"tag": "Tag", "race": "Race", "errors": "Errors", "unknown": "Unknown words"}
+NAME = " tagtui "
+
+
+class TopBar(Lines):
+    def __init__(self, view: str) -> None:
+        super().__init__()
+        self._view = view
+        self._note = ""
+        self._tabs = {key: f" {n} {name} " for n, (key, name) in enumerate(VIEWS.items(), 1)}
+
+    def show(self, note: str) -> None:
+        if note != self._note:
+            self._note = note
+            self.redraw()
+
+    def draw(self) -> list[list[Span]]:
+        tabs = [(tab, "cursor" if key == self._view else "") for key, tab in self._tabs.items()]
+        room = self.width - len(NAME) - sum(map(len, self._tabs.values())) - 1
+        return [[(NAME, "heading"), *tabs, (fit(self._note, room, right=True), "muted")]]
+
+    async def on_click(self, event: events.Click) -> None:
+        edge = len(NAME)
+        for key, tab in self._tabs.items():
+            if edge <= event.x < (edge := edge + len(tab)):
+                await self.run_action(f"app.switch_mode({key!r})")

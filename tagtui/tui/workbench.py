@@ -1,0 +1,225 @@
+"""The open text, its taggers and its corrections, kept up to date in the background."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from textual.app import App
+from textual.signal import Signal
+
+from tagtui.corpora.arrays import Flags
+from tagtui.corpora.files import name_of
+from tagtui.corpora.formats import Reading
+from tagtui.engines.model import Model
+from tagtui.errors import InputError
+from tagtui.tui.corrections import Corrections, save
+from tagtui.tui.document import Document, Page, Verdict
+from tagtui.tui.lineup import Member, labels_of, started
+from tagtui.tui.notices import reporting
+from tagtui.tui.sources import arriving, is_endless
+
+# What is kept of a pipe.
+PIPE_TOKENS = 250_000
+PIPE_BLOCKS = 2_000
+# Seconds between reads of a pipe, and between redraws for work that is out of sight.
+PIPE_PAUSE = 0.05
+REDRAW_PAUSE = 0.25
+# Seconds for which old tags outlast a keystroke, so that the table does not flicker.
+GRACE = 0.04
+
+
+class Workbench:
+    """The first member leads: its tokenizer is used, and its tags are the ones to correct."""
+
+    def __init__(self, app: App[None], members: Sequence[Member], reading: Reading) -> None:
+        self.members = list(members)
+        self.labels = labels_of(members)
+        self.reading = reading
+        self.document = Document()
+        self.corrections = Corrections()
+        self.row = 0
+        self.chosen_layer = ""
+        # While a tag is being picked, a pipe does not move the selection.
+        self.pinned = False
+        # "reading" a file, "following" a pipe or "holding" it back; "" once the input has ended.
+        self.state = ""
+        self.changed: Signal[None] = Signal(app, "workbench")
+        self._app = app
+        self._typed = ""
+        self._file: tuple[str, Reading] | None = None
+        self._sweeping: set[Member] = set()
+        self._announced = 0.0
+
+    @property
+    def lead(self) -> Model:
+        return self.members[0].model
+
+    @property
+    def layers(self) -> list[str]:
+        """The lead's tag layers: first those that the file has, then those that all models do."""
+        given = self.document.blocks[0].given if self.document.blocks else {}
+        return sorted(
+            self.members[0].tagger.tagset.layers,
+            key=lambda k: (k not in given, any(k not in it.model.layers for it in self.members)),
+        )
+
+    @property
+    def layer(self) -> str:
+        return self.chosen_layer if self.chosen_layer in self.lead.layers else self.layers[0]
+
+    def unknown(self, page: Page) -> Flags:
+        verdict = page.verdicts.get(self.members[0])
+        return ~verdict.known if verdict else np.zeros(len(page.block), np.bool_)
+
+    def disagreements(self, page: Page) -> Flags:
+        return page.disagreements(self.members, self.layer)
+
+    def untagged(self) -> int:
+        """How many pages some member has yet to tag."""
+        return sum(len(page.verdicts) < len(self.members) for page in self.document.pages)
+
+    def announce(self) -> None:
+        self._announced = time.monotonic()
+        self.changed.publish(None)
+
+    def line_up(self, members: Sequence[Member]) -> None:
+        former = self.members[0]
+        self.members, self.labels = list(members), labels_of(members)
+        # A new lead tags again, to give its confidence.
+        kept = self.members[former is not self.members[0] :]
+        for page in self.document.pages:
+            page.verdicts = {it: page.verdicts[it] for it in kept if it in page.verdicts}
+        if former.model.tokenizer_rules != self.lead.tokenizer_rules:
+            if not self.document.name:
+                self.type_in(self._typed)
+            elif self._file and not self.corrections.by_row:
+                self.open(*self._file)
+        self._catch_up()
+        self.announce()
+
+    def type_in(self, text: str, caret: int | None = None) -> None:
+        """Tag typed text, and select the token that the caret is in or has just left."""
+        self._typed = text
+        self._app.run_worker(partial(self._retag, text, caret), group="typing", exclusive=True)
+
+    def open(self, path: str, reading: Reading | None = None) -> None:
+        self._app.run_worker(partial(self._read, path, reading or self.reading))
+
+    def close(self) -> None:
+        """Let go of the file or pipe."""
+        self._show(Document())
+
+    async def save(self, path: Path) -> None:
+        corrections, document = self.corrections, self.document
+        written = dict(corrections.by_row)
+        # Features alone are no tag to train on.
+        layer = self.layers[0] if self.layer == "feats" else self.layer
+        job = partial(save, path, list(document.blocks), document.rows.start, written, layer)
+        await self.members[0].run(job)
+        corrections.saved = written
+        self.announce()
+
+    def _show(self, document: Document, state: str = "") -> None:
+        self.document, self.corrections, self.row = document, Corrections(), 0
+        self.state, self._file = state, None
+        self.announce()
+
+    async def _retag(self, text: str, caret: int | None) -> None:
+        with reporting(self._app, "Cannot tag this text"):
+            lines = self.reading.format in ("lines", "tokens")
+            data = text.encode(errors="replace")
+            block = self.lead.tokenizer.split(data, lines=lines, offsets=True)
+            document, row = Document(), min(self.row, len(block) - 1)
+            document.append(block)
+            if caret is not None and block.offsets is not None:
+                row = int(block.offsets[0].searchsorted(caret)) - 1
+            if len(block):
+                page, _ = document.locate(row)
+                # The sweep takes over from a slow or failing engine.
+                with started(self._judge(member, page) for member in self.members) as jobs:
+                    await asyncio.wait(jobs, timeout=GRACE)
+            if self.document.name:
+                return
+            if self.document.blocks:
+                self.corrections.follow_edit(self.document.blocks[0].words, block.words)
+            self.document, self.row = document, max(row, 0)
+            self._catch_up()
+            self.announce()
+
+    async def _read(self, path: str, reading: Reading) -> None:
+        """The open text stays until the new one has yielded a word."""
+        document = Document(name_of(path))
+        with reporting(self._app, "Cannot read the file"):
+            if endless := is_endless(path):
+                self._show(document, "following")
+            async for block in arriving(path, replace(reading, tokenizer=self.lead.tokenizer)):
+                if not endless and not document.rows and len(block):
+                    self._show(document, "reading")
+                    self._file = None if path == "-" else (path, reading)
+                if (endless or document.rows) and self.document is not document:
+                    return
+                earlier = document.rows
+                document.append(block)
+                self._catch_up()
+                if endless:
+                    await self._follow(document, earlier)
+            if not document.rows:
+                raise InputError(f"{document.name}: there is no text in it.")
+        if self.document is document:
+            self.state = ""
+            self.announce()
+
+    async def _follow(self, document: Document, earlier: range) -> None:
+        """Read a pipe no faster than it is tagged, and drop its oldest text.
+
+        It waits rather than drop the selected token or an unsaved correction.
+        """
+        await asyncio.sleep(PIPE_PAUSE)
+        while self._sweeping:
+            await asyncio.sleep(PIPE_PAUSE / 5)
+        untouched = self.row == 0 and len(document.blocks) == 2
+        at_end = bool(earlier) and (untouched or self.row == earlier[-1])
+        if self.document is document and at_end and not self.pinned:
+            self.row = document.rows[-1]
+        while self.document is document and (
+            len(document.rows) > PIPE_TOKENS or len(document.blocks) > PIPE_BLOCKS
+        ):
+            end = document.rows.start + len(document.blocks[0])
+            if min([self.row, *self.corrections.unsaved]) >= end:
+                document.drop_oldest()
+                self.corrections.forget_before(end)
+                self.state = "following"
+            else:
+                self.state = "holding"
+                self.announce()
+                await asyncio.sleep(REDRAW_PAUSE)
+        self.announce()
+
+    def _catch_up(self) -> None:
+        for member in set(self.members) - self._sweeping:
+            self._sweeping.add(member)
+            self._app.run_worker(partial(self._sweep, member))
+
+    async def _sweep(self, member: Member) -> None:
+        """Tag every page, the selected one and its neighbours first."""
+        with reporting(self._app, f"{member.name} has failed"):
+            while member in self.members:
+                pages = enumerate(self.document.pages_around(self.row))
+                due = next(((n, page) for n, page in pages if member not in page.verdicts), None)
+                if due is None:
+                    break
+                await self._judge(member, due[1])
+                overdue = time.monotonic() - self._announced > REDRAW_PAUSE
+                if (due[0] < 3 or overdue or not self.untagged()) and self.state != "following":
+                    self.announce()
+        self._sweeping.discard(member)
+
+    async def _judge(self, member: Member, page: Page) -> None:
+        leads = member is self.members[0]
+        verdict = await member.run(partial(Verdict.of, page.block, leads))
+        if member in self.members and (leads or member is not self.members[0]):
+            page.verdicts[member] = verdict
