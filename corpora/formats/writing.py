@@ -38,6 +38,12 @@ class Field(NamedTuple):
     name: str
     values: Column | Array
 
+    def part(self, start: int, end: int) -> "Field":
+        span, values = slice(start, end), self.values
+        return Field(
+            self.name, values[span] if isinstance(values, np.ndarray) else values.take(span)
+        )
+
     def text(self) -> Column:
         if not isinstance(self.values, np.ndarray):
             return self.values

@@ -1,19 +1,16 @@
 """Converting many files. Small ones go to the workers whole, and a large one block by block."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from tagtui.corpora import files
-from tagtui.corpora.formats import read_blocks
-from tagtui.errors import TagtuiError, WorkerError, describe
-from tagtui.stream.copying import copied
-from tagtui.stream.job import Job, rendered
+from tagtui.stream.converting import convert_file, convert_files
+from tagtui.stream.job import Job
 from tagtui.stream.journal import Journal
 from tagtui.stream.plan import Conversion, Layout, plan
-from tagtui.stream.workers import InProcess, Workers
+from tagtui.stream.workers import Workers
 
 # A worker is given files until they come to this many bytes, or this number.
 GROUP_BYTES = 1 << 20
@@ -67,7 +64,7 @@ class Batch:
         """`progress` is told of bytes of input as they are done, and `report` of each failure."""
         self._folder.mkdir(parents=True, exist_ok=True)
         self._journal.outdate(self._due)
-        here = Path.cwd()
+        here = str(Path.cwd())
 
         def record(conversions: Sequence[Conversion], faults: Sequence[str | None]) -> None:
             done = []
@@ -81,8 +78,8 @@ class Batch:
             self.summary.converted += len(done)
 
         for conversion in self._large:
-            record([conversion], [_convert(self._job, conversion, here, workers, progress)])
-        results = workers.map(partial(_convert_group, here=here), self._groups)
+            record([conversion], [convert_file(self._job, conversion, here, workers, progress)])
+        results = workers.map(partial(convert_files, here=here), self._groups)
         for group, faults in zip(self._groups, results, strict=True):
             record(group, faults)
             progress(sum(conversion.size for conversion in group))
@@ -100,42 +97,3 @@ def _groups(conversions: Iterable[Conversion]) -> Iterator[list[Conversion]]:
             group, size = [], 0
     if group:
         yield group
-
-
-def _convert_group(job: Job, group: list[Conversion], here: Path) -> list[str | None]:
-    return [_convert(job, conversion, here, InProcess(job)) for conversion in group]
-
-
-def _convert(
-    job: Job,
-    conversion: Conversion,
-    here: Path,
-    workers: Workers[Job],
-    progress: Callable[[int], None] | None = None,
-) -> str | None:
-    """Write one output, or say why not. A cluster's workers do not share our folder, `here`."""
-    source, format = conversion.source, conversion.format
-    folder = "" if os.getcwd() == str(here) else str(here)  # noqa: PTH109
-    target = Path(folder, conversion.target)
-    compression = target.suffix if target.suffix in files.COMPRESSORS else ""
-    try:
-        if job.tags:
-            reading = replace(job.pipeline(format).reading, folder=folder, progress=progress)
-            pieces = rendered(workers, read_blocks([source], reading), format, compression)
-        else:
-            reading = replace(job.reading, folder=folder, tokenizer=job.models[0].tokenizer)
-            plain = copied(source, reading, job.writing(format), job.columns)
-            pieces = (files.compressed(piece, compression) for piece in plain if piece)
-        first = next(pieces, b"")
-        if not target.parent.is_dir():
-            target.parent.mkdir(parents=True, exist_ok=True)
-        with files.replacing(target, compress=False) as file:
-            file.write(first)
-            file.writelines(pieces)
-            if not file.tell():
-                file.write(files.compressed(b"", compression))
-    except WorkerError:
-        raise
-    except (TagtuiError, OSError) as error:
-        return describe(error)
-    return None

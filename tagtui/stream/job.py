@@ -12,12 +12,11 @@ from tagtui.corpora.formats import Reading, Writing
 from tagtui.corpora.formats.inputs import check_reading
 from tagtui.engines.model import Model
 from tagtui.models import load_model
-from tagtui.stream.pipeline import Pipeline, check_copied_columns
+from tagtui.stream.pipeline import SMALL_BLOCK, Pipeline, check_copied_columns
 from tagtui.stream.spec import TaggerSpec
 from tagtui.stream.workers import Workers
 
-# Blocks go to a worker in bundles of this many words, so that the trip costs little.
-BUNDLE_WORDS = 20_000
+# Small blocks go to a worker together, up to this many.
 BUNDLE_BLOCKS = 200
 
 
@@ -65,8 +64,12 @@ class Job:
         return self._pipelines[key]
 
     def render(self, blocks: list[Block], format: str, compression: str) -> bytes:
-        render = self.pipeline(format).render
-        return b"".join(compressed(piece, compression) for piece in map(render, blocks) if piece)
+        return packed(self.pipeline(format).render(blocks), compression)
+
+
+def packed(pieces: Iterable[bytes], compression: str) -> bytes:
+    """Blocks' output, each compressed alone, so that the bytes never depend on the workers."""
+    return b"".join(compressed(piece, compression) for piece in pieces if piece)
 
 
 def rendered(
@@ -77,7 +80,7 @@ def rendered(
     live: bool = False,
 ) -> Iterator[bytes]:
     """The blocks' output, in order. A `live` input may pause, so no block waits for the next."""
-    bundles = ([block] for block in blocks) if live or workers.count == 1 else _bundles(blocks)
+    bundles = ([block] for block in blocks) if live else _bundles(blocks)
     return workers.map(partial(Job.render, format=format, compression=compression), bundles)
 
 
@@ -88,11 +91,13 @@ def _bundles(blocks: Iterable[Block]) -> Iterator[list[Block]]:
         for block in blocks:
             bundle.append(block)
             words += len(block)
-            if words >= BUNDLE_WORDS or len(bundle) >= BUNDLE_BLOCKS:
+            if words >= SMALL_BLOCK or len(bundle) >= BUNDLE_BLOCKS:
                 yield bundle
                 bundle, words = [], 0
     except Exception:
         # What was read before a fault is still written.
-        yield bundle
+        if bundle:
+            yield bundle
         raise
-    yield bundle
+    if bundle:
+        yield bundle

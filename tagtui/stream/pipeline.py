@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from tagtui.corpora.block import Block
@@ -21,6 +22,8 @@ from tagtui.errors import UsageError
 
 COLUMNS = ("token", "tag", *LAYERS, "prob", "start", "end", "source", "file", "sent")
 MOST_TAGS = 100
+# In a block of fewer words, the calls cost more than the words do.
+SMALL_BLOCK = 20_000
 
 
 class Pipeline:
@@ -48,13 +51,26 @@ class Pipeline:
         offsets = "start" in self.columns or "end" in self.columns
         self.reading = replace(reading, tokenizer=taggers[0].model.tokenizer, offsets=offsets)
 
-    def render(self, block: Block) -> bytes:
-        """The output for one block, which depends on no other."""
+    def render(self, blocks: Sequence[Block]) -> list[bytes]:
+        """Each block's output, which depends on no other. Small ones are tagged as one."""
+        if len(blocks) == 1:
+            return [self._written(blocks[0], self._predicted(blocks[0]))]
+        if not all(map(_is_small_and_whole, blocks)):
+            return [piece for block in blocks for piece in self.render([block])]
+        predicted = self._predicted(Block.concatenate(blocks))
+        spans = pairwise(accumulate(map(len, blocks), initial=0))
+        return [
+            self._written(block, [f if isinstance(f, str) else f.part(*span) for f in predicted])
+            for block, span in zip(blocks, spans, strict=True)
+        ]
+
+    def _predicted(self, block: Block) -> list[Field | str]:
+        """The output's fields, with only the name of one that comes from the input."""
         taggings = [tagger.tag(block) for tagger in self.taggers]
-        fields = []
+        fields: list[Field | str] = []
         for name in self.columns:
             if name in INPUT_COLUMNS:
-                fields.append(input_field(block, name))
+                fields.append(name)
             else:
                 fields += [self._field(name, *numbered) for numbered in enumerate(taggings)]
         for number, tagging in enumerate(taggings if self.top > 1 else ()):
@@ -63,6 +79,10 @@ class Pipeline:
             ):
                 fields.append(Field(self._name(f"tag{rank}", number), tags))
                 fields.append(Field(self._name(f"prob{rank}", number), probabilities))
+        return fields
+
+    def _written(self, block: Block, predicted: Sequence[Field | str]) -> bytes:
+        fields = [input_field(block, f) if isinstance(f, str) else f for f in predicted]
         return write_block(block, fields, self.writing)
 
     def _field(self, name: str, number: int, tagging: Tagging) -> Field:
@@ -95,6 +115,11 @@ class Pipeline:
                     model.require(name)
                 if self.writing.format == "slash" and name in ("tag", "upos", "xpos", "feats"):
                     check_separator(self.writing.separator, model.tagset.values(name))
+
+
+def _is_small_and_whole(block: Block) -> bool:
+    ends = block.sentence_ends
+    return len(block) < SMALL_BLOCK and len(block) == (ends[-1] if len(ends) else 0)
 
 
 def check_copied_columns(columns: Sequence[str], top: int) -> None:

@@ -28,6 +28,11 @@ class Conversion:
     status: os.stat_result | None
 
     @property
+    def compression(self) -> str:
+        suffix = self.target[self.target.rfind(".") :]
+        return suffix if suffix in COMPRESSORS else ""
+
+    @property
     def size(self) -> int:
         return self.status.st_size if self.status else 0
 
