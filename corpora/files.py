@@ -23,6 +23,13 @@ COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 ERROR_HANDLERS = ("strict", "replace", "ignore")
 
 
+def data_folder() -> Path:
+    """Where tagtui keeps what it stores for the user."""
+    from platformdirs import user_data_path
+
+    return Path(os.environ.get("TAGTUI_HOME") or user_data_path("tagtui", appauthor=False))
+
+
 def name_of(path: Path | str) -> str:
     """What messages call an input."""
     return "<stdin>" if str(path) == "-" else str(path)

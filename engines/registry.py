@@ -12,6 +12,7 @@ BUILT_IN = {
     "maxent": "tagtui.engines.maxent:Maxent",
     "mle": "tagtui.engines.mle:Mle",
     "tnt": "tagtui.engines.tnt:Tnt",
+    "transformer": "tagtui.engines.transformer:Transformer",
 }
 ENTRY_POINTS = "tagtui.engines"
 

@@ -1,4 +1,6 @@
 import random
+from functools import cache
+from importlib.util import find_spec
 
 import pytest
 
@@ -53,3 +55,43 @@ def tagged():
         return corpus
 
     return read
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """Call it for the settings that train a transformer from a small, untrained RoBERTa."""
+    folder = tmp_path_factory.mktemp("encoder")
+
+    @cache
+    def settings():
+        if not all(map(find_spec, ("onnxruntime", "onnxscript", "torch", "transformers"))):
+            pytest.skip("needs tagtui[transformer-train]")
+        import tokenizers
+        import torch
+        import transformers
+
+        tokenizer = tokenizers.ByteLevelBPETokenizer()
+        words = [f" {word}" for word in invented_corpus(100, seed=0).words.tolist()]
+        tokenizer.train_from_iterator(words, 290, 2, False, ["<s>", "<pad>", "</s>"])
+        tokenizer.post_processor = tokenizers.processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+        transformers.TokenizersBackend(tokenizer_object=tokenizer._tokenizer).save_pretrained(
+            folder
+        )
+        config = transformers.RobertaConfig(
+            vocab_size=290,
+            hidden_size=32,
+            num_hidden_layers=1,
+            num_attention_heads=4,
+            intermediate_size=32,
+            max_position_embeddings=100,
+            initializer_range=0.15,
+        )
+        torch.manual_seed(0)
+        torch.set_num_threads(1)
+        transformers.RobertaModel(config).save_pretrained(folder)
+        return {"encoder": str(folder), "rate": 0.01, "epochs": 15}
+
+    with pytest.MonkeyPatch.context() as patch:
+        # Checkpoints go there, and wide fixtures train before any test's own home is set.
+        patch.setenv("TAGTUI_HOME", str(tmp_path_factory.mktemp("home")))
+        yield settings

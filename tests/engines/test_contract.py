@@ -21,8 +21,13 @@ pytestmark = pytest.mark.parametrize("engine", BUILT_IN)
 
 
 @pytest.fixture(scope="module")
-def trained(invented):
-    return cache(lambda engine: train(invented(400, seed=1), Recipe(engine), invented(40, seed=2)))
+def recipe(tiny_encoder):
+    return lambda engine: Recipe(engine, tiny_encoder() if engine == "transformer" else {})
+
+
+@pytest.fixture(scope="module")
+def trained(invented, recipe):
+    return cache(lambda engine: train(invented(400, seed=1), recipe(engine), invented(40, seed=2)))
 
 
 def accuracy(tagging, gold, among=slice(None)):
@@ -38,15 +43,15 @@ def test_learns_known_and_unknown_words(engine, trained, invented):
     assert accuracy(tagging, gold, ~tagging.known()) > least - 0.1
 
 
-def test_training_is_repeatable(engine, trained, invented):
-    again = train(invented(400, seed=1), Recipe(engine), invented(40, seed=2))
+def test_training_is_repeatable(engine, trained, invented, recipe):
+    again = train(invented(400, seed=1), recipe(engine), invented(40, seed=2))
     assert bytes(again.data) == bytes(trained(engine).data)
 
 
-def test_a_corpus_of_two_words_is_enough(engine):
+def test_a_corpus_of_two_words_is_enough(engine, recipe):
     corpus = Block.of([["Cats", "nap"]])
     corpus.given["upos"] = Strings.of(["NOUN", "VERB"])
-    tagger = Tagger(train(corpus, Recipe(engine)))
+    tagger = Tagger(train(corpus, recipe(engine)))
     assert tagger.tag(corpus).column("upos").tolist() == ["NOUN", "VERB"]
     assert len(tagger.tag(Block.of([["1", "Żółw", "?"]])).probability()) == 3
 

@@ -1,0 +1,92 @@
+"""From words to the encoder's subword pieces, the same in training and in tagging."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Ids, Offsets, bounds_of, owners, ranges
+from tagtui.corpora.strings import Strings
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+# A longer word keeps its two ends, so that one address or hash cannot fill a passage.
+WORD_PIECES = 10
+WORD_CHARACTERS = 100
+# The pieces that a passage of a long sentence sees on each side of the words that it tags.
+CONTEXT = 24
+# The range of a passage's limit, in pieces. Attention costs the square of the length.
+SHORTEST = 2 * CONTEXT + WORD_PIECES
+LONGEST = 256
+
+
+class Splitter:
+    """The encoder's tokenizer, applied to one word at a time."""
+
+    def __init__(self, tokenizer: "Tokenizer") -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        # A word such as `<s>` is text, not a signal to the encoder.
+        tokenizer.encode_special_tokens = True
+        self._tokenizer = tokenizer
+        sample = tokenizer.encode(" a")
+        own = np.flatnonzero(np.array(sample.special_tokens_mask) == 0)
+        self.opening, self.closing = sample.ids[: own[0]], sample.ids[own[-1] + 1 :]
+        self._blank = tokenizer.encode(" _", add_special_tokens=False).ids[:1]
+
+    def split(self, words: Strings) -> Ids:
+        """A row of one or more pieces for each word, filled up with -1."""
+        texts = [f" {word[:WORD_CHARACTERS]}" for word in words.tolist()]
+        table = np.full((len(texts), WORD_PIECES), -1, np.int32)
+        for row, text in zip(table, texts, strict=True):
+            pieces = self._tokenizer.encode(text, add_special_tokens=False).ids or self._blank
+            del pieces[WORD_PIECES // 2 : -WORD_PIECES // 2]
+            row[: len(pieces)] = pieces
+        return table
+
+    def spelled(self, pieces: Ids) -> list[str]:
+        return [self._tokenizer.decode([piece], False).strip() for piece in pieces[pieces >= 0]]
+
+
+@dataclass(eq=False)
+class Batch:
+    """Rows of pieces, filled up with -1, and the words that they tag."""
+
+    pieces: Offsets
+    words: Offsets
+    # Where each word's first and last piece stand in the flattened rows.
+    edges: Offsets
+
+
+class Passages:
+    """What the encoder reads at once: a sentence, or one of the overlapping parts of a long one.
+
+    Every word is tagged in exactly one passage.
+    """
+
+    def __init__(self, splitter: Splitter, table: Ids, windows: Offsets, limit: int) -> None:
+        self._splitter = splitter
+        self._pieces = table[table >= 0]
+        self._places = places = bounds_of((table >= 0).sum(axis=1))
+        sentences, limits = owners(windows), places[windows]
+        is_long = (np.diff(limits) > limit)[sentences]
+        parts = is_long * (places[:-1] - limits[sentences]) // (limit - SHORTEST + 1)
+        firsts = np.flatnonzero(np.diff(sentences, prepend=-1) | np.diff(parts, prepend=0))
+        self._words = np.append(firsts, len(table))
+        self._starts = np.maximum(places[firsts] - CONTEXT, limits[sentences[firsts]])
+        ends = np.minimum(places[self._words[1:]] + CONTEXT, limits[sentences[firsts] + 1])
+        self.lengths: Offsets = ends - self._starts
+
+    def batch(self, chosen: Array) -> Batch:
+        opening, closing = self._splitter.opening, self._splitter.closing
+        starts, lengths = self._starts[chosen], self.lengths[chosen]
+        rows = np.full((len(chosen), len(opening) + lengths.max() + len(closing)), -1, np.int64)
+        for row, start, length in zip(rows, starts, lengths, strict=True):
+            passage = [*opening, *self._pieces[start : start + length].tolist(), *closing]
+            row[: len(passage)] = passage
+        firsts, ends = self._words[chosen], self._words[chosen + 1]
+        words = ranges(firsts, ends)
+        shifts = np.arange(len(chosen)) * rows.shape[1] + len(opening) - starts
+        edges = np.stack((self._places[words], self._places[words + 1] - 1))
+        return Batch(rows, words, edges + np.repeat(shifts, ends - firsts))

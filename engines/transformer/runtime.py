@@ -1,0 +1,58 @@
+"""Running a model's ONNX graph over words."""
+
+import os
+from collections.abc import Iterator
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from tagtui.corpora.arrays import Floats, Ids, Offsets
+from tagtui.engines.model_file import Arrays
+from tagtui.engines.transformer.pieces import LONGEST, SHORTEST, Passages, Splitter
+
+# Enough to make reading the weights worth while; more would fall out of the CPU's cache.
+BATCH_PIECES = 256
+FATAL = 4
+
+
+class Runtime:
+    def __init__(self, arrays: Arrays, tag_count: int) -> None:
+        (self._limit,) = arrays.integers("limit", LONGEST + 1, (1,), SHORTEST).tolist()
+        tokenizer, graph = (arrays.checked(name, np.uint8) for name in ("tokenizer", "graph"))
+        try:
+            self.splitter = Splitter(Tokenizer.from_buffer(tokenizer.tobytes()))
+            self._session = _session(graph.tobytes())
+            shape = self._run(np.zeros((1, 2), np.int64)).shape
+        # The two libraries' errors have no narrower class in common.
+        except Exception as error:
+            raise ValueError("its encoder does not load") from error
+        if shape != (1, 2, tag_count):
+            raise ValueError("its encoder does not fit its tags")
+
+    def scores(self, table: Ids, windows: Offsets) -> Iterator[tuple[Offsets, Floats]]:
+        """Batches of word numbers, each with a score for every tag. `table` has their pieces."""
+        passages = Passages(self.splitter, table, windows, self._limit)
+        # Only equal lengths share a batch: padding would cost time, and change the last bits.
+        for length in np.unique(passages.lengths):
+            alike = np.flatnonzero(passages.lengths == length)
+            for chosen in np.array_split(alike, -(-len(alike) // (BATCH_PIECES // length))):
+                batch = passages.batch(chosen)
+                scores = self._run(batch.pieces).reshape(batch.pieces.size, -1)
+                yield batch.words, scores[batch.edges].mean(axis=0)
+
+    def _run(self, pieces: Offsets) -> Floats:
+        scores: Floats = self._session.run(None, {"pieces": pieces})[0]
+        return scores
+
+
+def _session(graph: bytes) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = FATAL
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Without this, sums of byte products overflow on x86 CPUs that lack VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
