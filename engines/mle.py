@@ -64,10 +64,7 @@ class Mle(Engine):
         return text.proposals.tags.take(text.proposals.bounds.take(text.rows))
 
     def posteriors(self, text: Text) -> Distributions:
-        bounds, entries = text.proposals.entries(text.rows)
-        shares = text.proposals.probabilities[entries]
-        shares /= np.bincount(owners(bounds), shares).astype(np.float32)[owners(bounds)]
-        return Distributions(bounds, text.proposals.tags[entries], shares)
+        return text.proposals.of_rows(text.rows).normalised()
 
     def explain(self, text: Text, token: int) -> list[str]:
         word = WordTypes.of(text.words.take(slice(token, token + 1)))

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from tagtui.corpora.arrays import Array, Floats, Ids, Offsets, bounds_of, ranges
+from tagtui.corpora.arrays import Array, Floats, Ids, Offsets, bounds_of, owners, ranges
 
 
 class Source(IntEnum):
@@ -34,6 +34,15 @@ class Distributions:
         """The bounds that these rows would have alone, and where their entries now stand."""
         starts, ends = self.bounds[rows], self.bounds[rows + 1]
         return bounds_of(ends - starts), ranges(starts, ends)
+
+    def of_rows(self, rows: Array) -> "Distributions":
+        bounds, kept = self.entries(rows)
+        return Distributions(bounds, self.tags[kept], self.probabilities[kept])
+
+    def normalised(self) -> "Distributions":
+        rows = owners(self.bounds)
+        totals = np.bincount(rows, self.probabilities).astype(np.float32)
+        return Distributions(self.bounds, self.tags, self.probabilities / totals[rows])
 
 
 @dataclass(slots=True, eq=False)

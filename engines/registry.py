@@ -13,6 +13,7 @@ BUILT_IN = {
     "mle": "tagtui.engines.mle:Mle",
     "tnt": "tagtui.engines.tnt:Tnt",
     "transformer": "tagtui.engines.transformer:Transformer",
+    "tree": "tagtui.engines.tree:Tree",
 }
 ENTRY_POINTS = "tagtui.engines"
 

@@ -131,9 +131,7 @@ class Tagging:
 
 def sharpened(found: Distributions, power: float) -> Distributions:
     weights = found.probabilities ** np.float32(power)
-    tokens = owners(found.bounds)
-    weights /= np.bincount(tokens, weights).astype(np.float32)[tokens]
-    return Distributions(found.bounds, found.tags, weights)
+    return Distributions(found.bounds, found.tags, weights).normalised()
 
 
 def agreement(found: Distributions, values: Ids, tags: Ids) -> Floats:

@@ -1,0 +1,136 @@
+"""Decision trees for each ambiguity class, decoded by relaxation labelling.
+
+After Màrquez and Padró (1997), "A flexible POS tagger using an automatically acquired language
+model", ACL, which the Persian Tree Tagger follows. Unlike the paper, questions are yes-or-no, may
+ask for a tag's attributes and are chosen by information gain, and each round weighs the lexicon's
+probabilities anew, so that the weights stay probabilities.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Ids, owners
+from tagtui.corpora.keys_kernel import KeyIndex
+from tagtui.engines.engine import Engine, Prepared, Text, Training
+from tagtui.engines.lexicon import Lexicon
+from tagtui.engines.model_file import Arrays, prefixed
+from tagtui.engines.options import Option, Settings
+from tagtui.engines.proposals import Distributions, Proposals, Source
+from tagtui.engines.tagset import TagSet
+from tagtui.engines.tree import classes
+from tagtui.engines.tree.forest import Forest, Nodes
+from tagtui.engines.tree.relaxation_kernel import OFFSETS, STEPS_PER_NAT, Relaxation
+from tagtui.engines.tree.spelling import SpellingTree
+from tagtui.engines.word_types import WordTypes
+
+
+class Tree(Engine):
+    summary = "a decision tree for each ambiguity class, decoded by relaxation labelling"
+    options = (
+        Option("examples", 50, "examples that an ambiguity class needs for a tree", (2, 10_000)),
+        Option("leaf", 5, "fewest examples in a leaf", (1, 1000)),
+        Option("prune", 6.0, "nats that a question must gain to survive pruning", (0.1, 100)),
+        Option("smoothing", 4.0, "examples that a node inherits from its parent", (0.1, 100)),
+        Option("rounds", 3, "rounds of relaxation", (1, 20)),
+        Option("cutoff", 200.0, "odds against a tag at which it is dropped", (1, 1e9)),
+    )
+
+    def __init__(
+        self, tagset: TagSet, lexicon: Lexicon, settings: Settings, arrays: Arrays
+    ) -> None:
+        super().__init__(tagset, lexicon, settings, arrays)
+        self._spelling = SpellingTree(arrays.part("spelling"), len(tagset))
+        facts, self._fact_names = classes.tag_facts(tagset)
+        holds = np.zeros((len(self._fact_names), len(facts)), np.uint8)
+        holds[facts, np.arange(len(facts))[:, None]] = True
+        supports = arrays.checked("supports", np.int8)
+        questions, links = Nodes.load(arrays, len(holds) * len(OFFSETS), len(supports))
+        if ((questions > 0) & (questions < len(OFFSETS))).any():
+            raise ValueError("the trees are malformed")
+        asked, places = np.divmod(questions, len(OFFSETS))
+        # The padding keeps every column of every leaf, and the column -1, within the array.
+        self._trees = (
+            asked,
+            np.array(OFFSETS, np.int32)[places],
+            links + (questions == 0),
+            holds,
+            np.pad(supports, (1, len(tagset))),
+        )
+        self._classes = KeyIndex(arrays.checked("classes", np.uint64))
+        self._roots = arrays.integers("roots", len(links), (len(self._classes),))
+        self._tags = arrays.integers("tags", len(tagset))
+        self._bounds = arrays.bounds("sizes", len(self._tags), len(self._roots), least=1)
+        self._pairs = owners(self._bounds) * len(tagset) + self._tags
+        if not len(self._roots) or (np.diff(self._pairs) <= 0).any():
+            raise ValueError("the classes are malformed")
+
+    @classmethod
+    def train(cls, training: Training) -> Mapping[str, Array]:
+        leaf, prune, smoothing = (training.settings[k] for k in ("leaf", "prune", "smoothing"))
+        # Its examples are word types, which repeat less than tokens do, so it needs less pruning.
+        spelling = SpellingTree.learn(training.lexicon, Forest(2, prune / 3, smoothing))
+        context = classes.learn(training, Forest(leaf, prune, smoothing))
+        return context | prefixed("spelling", spelling)
+
+    def propose(self, types: WordTypes) -> Proposals:
+        proposals = self.lexicon.propose(types)
+        unknown = np.flatnonzero(proposals.sources == Source.GUESSER)
+        guesses = self._spelling.guess(types.take(unknown))
+        return proposals.replaced(
+            unknown, Proposals.without_evidence(guesses, proposals.sources[unknown])
+        )
+
+    def prepare(self, types: WordTypes, proposals: Proposals) -> Prepared:
+        keys, fitting = classes.classes_of(proposals)
+        found = np.where(fitting, self._classes.find(keys.ravel()).reshape(keys.shape), -1)
+        trees = found[np.arange(len(found)), (found >= 0).argmax(axis=1)].clip(0)
+        tree_of = trees[owners(proposals.bounds)].astype(np.int64)
+        pairs = tree_of * len(self.tagset) + proposals.tags
+        places = self._pairs.searchsorted(pairs)
+        judged = self._pairs.take(places, mode="clip") == pairs
+        columns = np.where(judged, places - self._bounds[tree_of], -1).astype(np.int32)
+        return Prepared({"roots": self._roots[trees]}, {"columns": columns})
+
+    def choose(self, text: Text) -> Ids:
+        return self._relaxation(text).run()[0]
+
+    def posteriors(self, text: Text) -> Distributions:
+        bounds, entries = text.proposals.entries(text.rows)
+        _, weights = self._relaxation(text).run(bounds)
+        return Distributions(bounds, text.proposals.tags[entries], weights).normalised()
+
+    def explain(self, text: Text, token: int) -> list[str]:
+        text, token = text.window_of(token)
+        word, row = WordTypes.of(text.words.take(slice(token, token + 1))), text.rows[token]
+        reasons = []
+        if self.lexicon.propose(word).sources[0] == Source.GUESSER:
+            clues = ", ".join(self._spelling.telling_clues(word)) or "no clue"
+            reasons.append(f"unknown; the spelling tree goes by {clues}")
+        rivals = self.posteriors(text).row(token)
+        if sum(share > 0 for share in rivals.values()) == 1:
+            return [*reasons, "the only likely tag"]
+        path = self.choose(text)
+        node = text.prepared.by_type["roots"][row]
+        tree = int(np.argmax(self._roots == node))
+        tags = self._tags[self._bounds[tree] : self._bounds[tree + 1]]
+        names = " / ".join(map(self.tagset.name, tags[:5])) if tree else "the open class"
+        facts, offsets, links, holds, supports = self._trees
+        answers: dict[bool, list[str]] = {True: [], False: []}
+        while facts[node]:
+            at = token + offsets[node]
+            yes = bool(holds[facts[node], path[at] if 0 <= at < len(path) else -1])
+            answers[yes].append(f"{self._fact_names[facts[node]]} at {offsets[node]:+d}")
+            node = node + 1 if yes else links[node]
+        reasons.append(f"in the tree for {names}")
+        reasons += [f"{'yes' if k else 'no'} to {', '.join(v)}" for k, v in answers.items() if v]
+        leaf = dict(zip(tags.tolist(), supports[links[node] :] / STEPS_PER_NAT, strict=False))
+        scores = {
+            tag: np.array([np.log(prior), leaf.get(tag, 0)])
+            for tag, prior in text.proposals.row(row).items()
+            if rivals[tag]
+        }
+        return reasons + self.margins(int(path[token]), scores, ("word", "leaf"))
+
+    def _relaxation(self, text: Text) -> Relaxation:
+        return Relaxation(self._trees, text, self.settings["rounds"], 1 / self.settings["cutoff"])

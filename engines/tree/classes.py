@@ -1,0 +1,105 @@
+"""Ambiguity classes, and the trees that judge their tags by the tags nearby."""
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Flags, Ids, Keys, bounds_of, owners
+from tagtui.corpora.keys_kernel import KeyIndex, mixed
+from tagtui.engines.engine import Training
+from tagtui.engines.features.templates import OUTSIDE, shifted
+from tagtui.engines.held_out import HeldOut
+from tagtui.engines.model_file import narrowed
+from tagtui.engines.proposals import Distributions
+from tagtui.engines.tagset import TagSet
+from tagtui.engines.tree.forest import Forest
+from tagtui.engines.tree.relaxation_kernel import OFFSETS, STEPS_PER_NAT
+
+LARGEST_CLASS = 5
+# A class may stand for a word if it holds this much of the word's probability, and no tag of it
+# holds less than that.
+COVERAGE, LEAST_SHARE = 0.9, 0.01
+# The tree for the words that no class fits. It learns from all tokens, and judges all tags.
+OPEN_KEY = 1
+MOST_EXAMPLES = 300_000
+
+
+def classes_of(proposals: Distributions) -> tuple[Keys, Flags]:
+    """Each word's classes, the most telling first, and whether each may stand for it.
+
+    They are the sets of its likeliest 5, 4, 3 and 2 tags, and the open class.
+    """
+    entries = proposals.bounds[:-1, None] + np.arange(LARGEST_CLASS)
+    present = entries < proposals.bounds[1:, None]
+    shares = proposals.probabilities.take(entries, mode="clip") * present
+    tags = proposals.tags.take(entries.ravel(), mode="clip").astype(np.uint64)
+    sets = mixed(tags, np.full_like(tags, 1 << 40)).reshape(entries.shape).cumsum(axis=1)
+    common = shares >= LEAST_SHARE
+    common[:, 1] = present[:, 1]
+    fitting = common & (shares.cumsum(axis=1) >= COVERAGE)
+    always = np.ones(len(proposals), bool)
+    keys = ((sets * common)[:, :0:-1], always * np.uint64(OPEN_KEY))
+    return np.column_stack(keys), np.column_stack((fitting[:, :0:-1], always))
+
+
+def tag_facts(tagset: TagSet) -> tuple[Ids, list[str]]:
+    """What a tree may ask about a tag, or in the last row a sentence's edge; and its names."""
+    numbers = {"": 0}
+    rows = [
+        [tagset.name(tag), *(f"{a.slot}={a.value}" for a in attributes if len(attributes) > 1)]
+        for tag, attributes in enumerate(tagset.attributes)
+    ] + [["outside the sentence"]]
+    facts = np.zeros((len(rows), max(map(len, rows))), np.int32)
+    for tag, names in enumerate(rows):
+        own = [numbers.setdefault(name, len(numbers)) for name in dict.fromkeys(names)]
+        facts[tag, : len(own)] = own
+    return facts, list(numbers)
+
+
+def learn(training: Training, forest: Forest) -> dict[str, Array]:
+    """Question q asks for the fact `q // len(OFFSETS)` at the offset `q % len(OFFSETS)`."""
+    facts, _ = tag_facts(training.tagset)
+    places = np.arange(len(OFFSETS), dtype=np.int32)
+    questions = (facts[:, None] * len(OFFSETS) + places[:, None]) * (facts[:, None] > 0)
+    contexts = np.column_stack([shifted(training.tags, training.windows, at) for at in OFFSETS])
+    contexts[contexts == OUTSIDE] = len(training.tagset)
+    keys, groups = _examples(training)
+    roots, tree_tags, supports = [], [], []
+    for done, tokens in enumerate(groups):
+        training.progress(done / len(groups))
+        tokens = tokens[:: 1 + len(tokens) // MOST_EXAMPLES]
+        tags, labels = np.unique(training.tags[tokens], return_inverse=True)
+        roots.append(len(forest.questions))
+        tree_tags.append(tags)
+        first = len(forest.leaves)
+        answers = questions[contexts[tokens], places].reshape(len(tokens), -1)
+        prior = forest.add(answers, labels.astype(np.int32))
+        ratios = np.log(np.array(forest.leaves[first:]) / prior + np.exp(-127 / STEPS_PER_NAT))
+        supports += list((ratios * STEPS_PER_NAT).round().clip(-127, 127).astype(np.int8))
+    return forest.arrays(bounds_of(np.array([*map(len, supports)]))[:-1]) | {
+        "classes": keys,
+        "roots": narrowed(np.array(roots)),
+        "sizes": narrowed(np.array([*map(len, tree_tags)])),
+        "tags": narrowed(np.concatenate(tree_tags)),
+        "supports": np.concatenate(supports),
+    }
+
+
+def _examples(training: Training) -> tuple[Keys, list[Array]]:
+    """The classes that get a tree, the open one first, and the tokens that each learns from."""
+    held = HeldOut.of(training)
+    proposals, [cases] = held.proposals, held.cases
+    keys, fitting = classes_of(proposals)
+    rows = owners(proposals.bounds)
+    right = np.flatnonzero(proposals.tags == held.tags[rows])
+    ranks = np.full(len(keys), LARGEST_CLASS)
+    ranks[rows[right]] = right - proposals.bounds[rows[right]]
+    # A class learns from every word that it is part of, wherever it holds the right tag.
+    teaches = (ranks[:, None] < np.arange(LARGEST_CLASS, 0, -1)) & (keys != 0)
+    index = KeyIndex(keys[:, :-1][fitting[:, :-1]])
+    ids = np.where(teaches, index.find(keys.ravel()).reshape(keys.shape), -1)[cases]
+    tokens, _ = np.nonzero(ids >= 0)
+    ids = ids[ids >= 0]
+    bounds = bounds_of(np.bincount(ids, minlength=len(index)))
+    kept = np.flatnonzero(np.diff(bounds) >= training.settings["examples"])
+    tokens = tokens[np.argsort(ids, kind="stable")]
+    groups = [np.arange(len(cases)), *(tokens[bounds[i] : bounds[i + 1]] for i in kept)]
+    return np.append(np.uint64(OPEN_KEY), index.keys()[kept]), groups
