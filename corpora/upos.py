@@ -4,12 +4,13 @@ A row is a tag, its UPOS and perhaps a condition; docs/languages.md has the form
 """
 
 import re
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from tagtui.corpora.arrays import Flags
+from tagtui.corpora.arrays import Array, Flags
 from tagtui.corpora.block import Block
 from tagtui.corpora.formats.gold import UNIVERSAL_TAGS
 from tagtui.corpora.spelling import normalise_text
@@ -22,6 +23,8 @@ BUNDLED = Path(__file__).with_name("upos_maps")
 CONDITION = re.compile(r"(lemma|form)\s*[:=]\s*(\S.*)", re.IGNORECASE)
 CAPITALISED = "<capitalised>"
 TAGS_NAMED_IN_ERROR = 10
+# A tag set is taken for a known one when that covers this share of its tokens.
+RECOGNISED = 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +120,18 @@ def read_upos_map(name_or_path: str) -> UposMap:
     if not rows:
         raise InputError(f"{name_or_path}: the UPOS map has no rows. Write one for each tag.")
     return UposMap(name_or_path, list(rows.values()))
+
+
+def universal_classes(tags: list[str], totals: Array) -> dict[str, Flags]:
+    """Which of these tags each UPOS may stand for; nothing unless their tag set is a known one."""
+    for patterns in tomllib.loads((BUNDLED / "classes.toml").read_text("utf-8")).values():
+        masks = {
+            upos: np.array(list(map(re.compile(pattern).fullmatch, tags)), np.bool_)
+            for upos, pattern in patterns.items()
+        }
+        if totals[np.any(list(masks.values()), axis=0)].sum() > RECOGNISED * totals.sum():
+            return masks
+    return {}
 
 
 def _is_comment(fields: list[str]) -> bool:

@@ -27,7 +27,12 @@ DTYPES = {"|b1", "|u1", "|i1", "<u2", "<i2", "<u4", "<i4", "<u8", "<i8", "<f2", 
 Shape = tuple[int | None, ...]
 
 
-def pack(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
+def pack(
+    manifest: Mapping[str, Any],
+    arrays: Mapping[str, Array],
+    magic: bytes = MAGIC,
+    version: int = FORMAT_VERSION,
+) -> bytes:
     body = bytearray()
     places = {}
     for name, array in sorted(arrays.items()):
@@ -37,7 +42,7 @@ def pack(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
     text = json.dumps({**manifest, "arrays": places}, sort_keys=True, ensure_ascii=False).encode()
     text += b" " * (-(HEADER.size + len(text)) % ALIGNMENT)
     checksum = zlib.crc32(body, zlib.crc32(text))
-    return HEADER.pack(MAGIC, FORMAT_VERSION, checksum, len(text)) + text + body
+    return HEADER.pack(magic, version, checksum, len(text)) + text + body
 
 
 def unpack(data: memoryview, name: str) -> tuple[dict[str, Any], "Arrays"]:
@@ -46,7 +51,7 @@ def unpack(data: memoryview, name: str) -> tuple[dict[str, Any], "Arrays"]:
         raise ModelError(f"{name}: not a model. Make one with `tagtui train`.")
     if len(data) < HEADER.size:
         raise ValueError("it is cut short")
-    _, version, checksum, size = HEADER.unpack_from(data)
+    _, version, checksum, _ = HEADER.unpack_from(data)
     if version > FORMAT_VERSION:
         raise ModelError(
             f"{name}: the model is too new: its format is version {version}, "
@@ -54,6 +59,12 @@ def unpack(data: memoryview, name: str) -> tuple[dict[str, Any], "Arrays"]:
         )
     if zlib.crc32(data[HEADER.size :]) != checksum:
         raise ValueError("its checksum does not match")
+    return contents(data)
+
+
+def contents(data: memoryview) -> tuple[dict[str, Any], "Arrays"]:
+    """What `pack` was given, with no check of the header."""
+    size = HEADER.unpack_from(data)[-1]
     manifest = json.loads(bytes(data[HEADER.size : HEADER.size + size]))
     body = data[HEADER.size + size :]
     arrays = {}

@@ -13,6 +13,10 @@ class Source(IntEnum):
 
     MODEL = 0
     GUESSER = 1
+    LEXICON = 2
+    BACKUP = 3
+    WEB = 4
+    CONTEXT = 5
 
 
 @dataclass(slots=True, eq=False)

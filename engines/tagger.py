@@ -1,11 +1,12 @@
 """The one path from a block of words to their tags: propose, then choose."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagtui.corpora.arrays import Array, Flags, Floats, Ids, Offsets, bounds_of, owners
+from tagtui.corpora.arrays import Array, Flags, Floats, Ids, Keys, Offsets, bounds_of, owners
 from tagtui.corpora.block import Block
 from tagtui.corpora.spelling import normalised
 from tagtui.corpora.strings import Column, Labels, Strings
@@ -48,21 +49,34 @@ class Tagger:
     def tag(self, block: Block) -> "Tagging":
         if self._cache.is_full:
             self._cache = TypeCache()
-        cache, words = self._cache, block.words
-
-        def work_out(new: Offsets) -> tuple[Proposals, Prepared]:
-            types = WordTypes.of(words.take(new))
-            proposals = self.engine.propose(types)
-            if self.rules:
-                return self.rules.work_out(types, proposals)
-            return proposals, self.engine.prepare(types, proposals)
-
-        rows = cache.rows(words.keys(), work_out)
-        text = Text(words, rows, block.windows(), cache.proposals, cache.prepared)
+        rows, cache = self._rows(block), self._cache
+        text = Text(block.words, rows, block.windows(), cache.proposals, cache.prepared)
         if self.rules:
             ruling = self.rules.apply(text, cache)
             return Tagging(self, ruling.text, ruling.tags, cache.sources, ruling)
         return Tagging(self, text, self.engine.choose(text), cache.sources)
+
+    def lemmas(self, words: Strings, tags: Ids) -> Strings:
+        return self.lemmatizer.lemmas(words, tags)
+
+    def _rows(self, block: Block) -> Ids:
+        """Each token's row in the cache. Fallbacks override this."""
+        words = block.words
+        return self._cached(words, words.keys(), lambda types, _: self.engine.propose(types))
+
+    def _cached(
+        self, words: Strings, keys: Keys, propose: Callable[[WordTypes, Offsets], Proposals]
+    ) -> Ids:
+        """Each key's row. `propose` gets the words whose keys are new, and their places."""
+
+        def work_out(new: Offsets) -> tuple[Proposals, Prepared]:
+            types = WordTypes.of(words.take(new))
+            proposals = propose(types, new)
+            if self.rules:
+                return self.rules.work_out(types, proposals)
+            return proposals, self.engine.prepare(types, proposals)
+
+        return self._cache.rows(keys, work_out)
 
     @cached_property
     def lemmatizer(self) -> "Lemmatizer":
@@ -89,8 +103,13 @@ class Tagging:
             return Labels(SOURCE_NAMES, self._sources[self.text.rows].astype(np.int32))
         self.model.require(name)
         if name == "lemma":
-            return self._tagger.lemmatizer.lemmas(self.text.words, self.tags)
+            return self._tagger.lemmas(self.text.words, self.tags)
         return self.tagset.labels(name).take(self.tags)
+
+    def source_counts(self) -> dict[str, int]:
+        """How many tokens had their proposals from each source."""
+        counts = np.bincount(self._sources[self.text.rows], minlength=len(Source))
+        return dict(zip(SOURCE_NAMES.tolist(), counts.tolist(), strict=True))
 
     def known(self) -> Flags:
         """Whether each word is in the model's gold training data."""

@@ -16,6 +16,7 @@ from tagtui.corpora.strings import Strings
 from tagtui.engines.model import Model
 from tagtui.engines.tagger import Tagger as BlockTagger
 from tagtui.errors import InputError
+from tagtui.fallback.settings import Fallbacks
 from tagtui.models import load_model
 from tagtui.stream.spec import TaggerSpec
 
@@ -26,9 +27,14 @@ BATCH_CHARACTERS = 1 << 18
 WARM_WORDS = 20_000
 
 
-def load(model: str | os.PathLike[str] = "en", engine: str | None = None) -> "Tagger":
-    """A bundled language (`en`), one with its engine (`en:tnt`), or a model file."""
-    spec = TaggerSpec(os.fspath(model), engine)
+def load(
+    model: str | os.PathLike[str] = "en", engine: str | None = None, **fallbacks: Any
+) -> "Tagger":
+    """A bundled language (`en`), one with its engine (`en:tnt`), or a model file.
+
+    `fallbacks` are the options for unknown words, such as `lexicon="mine.tsv"` or `web_limit=50`.
+    """
+    spec = TaggerSpec(os.fspath(model), engine, fallbacks=Fallbacks(**fallbacks))
     tagger = Tagger(load_model(spec.model, engine), spec)
     tagger._warm_up()
     return tagger

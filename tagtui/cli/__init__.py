@@ -12,6 +12,7 @@ COMMANDS: dict[str, str] = {
     "tui": "tagtui.cli.tui",
     "train": "tagtui.cli.train",
     "eval": "tagtui.cli.eval",
+    "lexicon": "tagtui.cli.lexicon",
     "models": "tagtui.cli.models",
     "engines": "tagtui.cli.engines",
     "explain": "tagtui.cli.explain",

@@ -56,7 +56,8 @@ def convert(
     start = time.perf_counter()
     job = Job(tagging.specs(), source.reading(), options.listed(columns), top, tags=not no_tag)
     batch = Batch(job, paths, Layout(output, to, compress), glob or (), force)
-    with start_workers(job, jobs, cluster, batch.tasks) as workers, progress_bar() as bar:
+    count = tagging.jobs(jobs, cluster)
+    with start_workers(job, count, cluster, batch.tasks) as workers, progress_bar() as bar:
         task = bar.add_task("Converting", total=batch.size)
         batch.run(
             workers, lambda size: bar.advance(task, size), lambda fault: say(f"tagtui: {fault}")

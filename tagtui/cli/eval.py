@@ -76,7 +76,7 @@ def eval(
             layers = common_layer(
                 corpus, offers | {model.name: model.layers for _, model in models}
             )
-        results = _run(Evaluation(corpus, models, layers), jobs, cluster)
+        results = _run(Evaluation(corpus, models, layers), tagging.jobs(jobs, cluster), cluster)
         training = source.read(*train) if train else None
         results += [
             score_predicted(path, corpus, output, training, layers, tagging.tagmap)
@@ -91,9 +91,12 @@ def eval(
         print_evaluation(report, rows or None)
 
 
-def _run(evaluation: Evaluation, jobs: int, cluster: str | None) -> list[Result]:
+def _run(evaluation: Evaluation, jobs: int | None, cluster: str | None) -> list[Result]:
     if not evaluation.models:
         return []
+    for spec, model in evaluation.models:
+        if spec.fallbacks:
+            spec.around(model)  # So that lexicons are read, and warned of, once for all workers.
     tasks = len(evaluation.models) * len(evaluation.pieces())
     with start_workers(evaluation, jobs, cluster, tasks) as workers:
         results = evaluation.results(counting("Scoring", evaluation.parts(workers), tasks))

@@ -53,7 +53,8 @@ def tag(
     size = _stored_size(paths)
     out, on_terminal = sys.stdout.buffer, sys.stdout.isatty()
     tasks = None if size is None else size // CHUNK + len(paths) // BUNDLE_BLOCKS
-    with start_workers(job, jobs, tasks=tasks) as workers, _progress(size) as progress:
+    count = tagging.jobs(jobs)
+    with start_workers(job, count, tasks=tasks) as workers, _progress(size) as progress:
         blocks = read_blocks(paths, replace(reading, progress=progress))
         for piece in rendered(workers, blocks, format, live=size is None):
             out.write(re.sub(CONTROL, "\ufffd".encode(), piece) if on_terminal else piece)

@@ -1,8 +1,10 @@
 """The options of every command that tags: `tagging: TaggingOptions`, under `@grouped`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tagtui.cli import options
+from tagtui.cli.fallbacks import FallbackOptions
+from tagtui.errors import UsageError
 from tagtui.stream.spec import DEFAULT_MODEL, TaggerSpec
 
 
@@ -12,6 +14,7 @@ class TaggingOptions:
     engine: options.Engines = None
     tagmap: options.TagMap = None
     rules: options.Rules = None
+    unknown: FallbackOptions = field(default_factory=FallbackOptions)
 
     def specs(self) -> list[TaggerSpec]:
         """A spec for each model with each engine."""
@@ -27,7 +30,15 @@ class TaggingOptions:
 
             rules = RuleFile.read(self.rules)
         return [
-            TaggerSpec(model, engine, tagmap=tagmap, rules=rules)
+            TaggerSpec(model, engine, tagmap=tagmap, rules=rules, fallbacks=self.unknown.fallbacks)
             for model in self.model or [DEFAULT_MODEL]
             for engine in engines or [None]
         ]
+
+    def jobs(self, asked: int | None, cluster: str | None = None) -> int | None:
+        """The workers to use. Only one process may ask the web, to keep its pace and limit."""
+        if not self.unknown.fallbacks.web:
+            return asked
+        if cluster:
+            raise UsageError("--web runs in one process, so it cannot go with --cluster.")
+        return 1

@@ -1,10 +1,11 @@
 """How to make a tagger, in a form that can be sent to a worker process."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from tagtui.engines.model import Model
 from tagtui.engines.tagger import Tagger
+from tagtui.fallback.settings import Fallbacks
 from tagtui.models import load_model
 
 if TYPE_CHECKING:
@@ -22,13 +23,14 @@ class TaggerSpec:
     engine: str | None = None
     tagmap: "TagMap | None" = None
     rules: "RuleFile | None" = None
+    fallbacks: Fallbacks = field(default_factory=Fallbacks)
 
     def open(self) -> Tagger:
         return self.around(load_model(self.model, self.engine))
 
     def around(self, model: Model) -> Tagger:
         """A tagger with the same additions, for a model that is already loaded."""
-        tagger = Tagger(model)
+        tagger = self.fallbacks.tagger(model)
         if self.tagmap:
             tagger.simplify(self.tagmap)
         if self.rules:

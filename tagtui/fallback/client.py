@@ -1,0 +1,145 @@
+"""Polite HTTP: one request at a time, at the service's pace, with a bound on every wait."""
+
+import json
+import re
+import time
+import zlib
+from collections import deque
+from collections.abc import Callable, Mapping
+from email.message import Message
+from email.utils import parsedate_to_datetime
+from http.client import HTTPException
+from importlib.metadata import version
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import Any, TypeVar
+from urllib import request
+from urllib.parse import quote, urlencode, urlsplit
+
+from tagtui.fallback.services import Busy, Failure, LimitReached, Service
+from tagtui.fallback.settings import Fallbacks
+from tagtui.fallback.stats import WebStats
+
+T = TypeVar("T")
+
+MOST_BYTES = 8 << 20
+RETRIES = 3
+# Wikimedia's rules, which are kept with other servers too unless --web-rate says otherwise.
+RATE = 4.0
+BACK_OFF = 5.0
+SLOW = 1.0
+WIKIMEDIA = re.compile(r"(^|\.)(wiktionary|wikipedia|wikimedia)\.org\.?$")
+PER_MINUTE = {True: 200, False: 10}
+
+
+class Pace:
+    """When the next request may start."""
+
+    def __init__(self, server: str, rate: float | None, has_contact: bool) -> None:
+        self.is_wikimedia = bool(WIKIMEDIA.search(urlsplit(server).hostname or ""))
+        self._gap = 1 / (min(rate or RATE, RATE) if self.is_wikimedia else rate or RATE)
+        self._per_minute = PER_MINUTE[has_contact]
+        self._ends: deque[float] = deque(maxlen=self._per_minute)
+        self.next_start = 0.0
+
+    def note(self, start: float, end: float) -> None:
+        self.next_start = start + self._gap
+        if self.is_wikimedia:
+            self._ends.append(end)
+            if end - start > SLOW:
+                self.next_start = max(self.next_start, end + BACK_OFF)
+            if len(self._ends) == self._per_minute:
+                self.next_start = max(self.next_start, self._ends[0] + 60)
+
+
+class Client:
+    def __init__(self, service: Service, settings: Fallbacks, stats: WebStats) -> None:
+        self._service, self._settings, self._stats = service, settings, stats
+        self._pace = Pace(service.scope.server, settings.web_rate, bool(settings.web_contact))
+        # The seconds that may still be lost to slow answers and retries. Prompt ones earn it back.
+        self._patience = settings.web_timeout
+        contact = quote(settings.web_contact or "", safe=" @:/?&=+#~,;")
+        agent = f"TagtuiBot/{version('tagtui')}", contact and f"({contact})", "urllib/3"
+        self._headers = {
+            "User-Agent": " ".join(filter(None, agent)),
+            "Accept": "application/json, text/html;q=0.1",
+            "Accept-Encoding": "gzip",
+            "Accept-Language": service.scope.language,
+        }
+        # With no other handlers, no redirect is followed and no status raises.
+        self._opener = request.OpenerDirector()
+        for handler in (request.ProxyHandler(), request.HTTPHandler(), request.HTTPSHandler()):
+            self._opener.add_handler(handler)
+
+    def get(self, parameters: Mapping[str, Any], read: Callable[[Any], T]) -> T:
+        """What `read` makes of the JSON reply. It may raise `Busy` to have it asked again."""
+        url = f"{self._service.scope.server}?{urlencode(parameters)}"
+        for attempt in range(RETRIES + 1):
+            status, headers, body = self._exchange(url)
+            try:
+                self._service.check_status(status, "Retry-After" in headers)
+                return read(json.loads(_unpacked(body, headers)))
+            except Busy as busy:
+                wait = _retry_after(headers, BACK_OFF * 2**attempt)
+                self._patience -= wait
+                if self._patience < 0 or attempt == RETRIES:
+                    raise Failure(f"is busy ({busy})") from None
+                time.sleep(wait)
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError, zlib.error):
+                break
+        raise Failure("sent a reply that makes no sense")
+
+    def _exchange(self, url: str) -> tuple[int, Message, bytes]:
+        settings, stats = self._settings, self._stats
+        if stats.requests >= settings.web_limit:
+            raise LimitReached
+        if self._patience < 0:
+            raise Failure("is too slow (--web-timeout)")
+        if (wait := self._pace.next_start - time.monotonic()) > 0:
+            if wait > BACK_OFF and self._pace.is_wikimedia and not settings.web_contact:
+                self._service.tell("Wikimedia allows 10 requests a minute without --web-contact.")
+            time.sleep(wait)
+        replies: SimpleQueue[tuple[int, Message, bytes] | Exception] = SimpleQueue()
+
+        # A socket's timeout covers neither the name look-up nor a reply that trickles in.
+        def fetch() -> None:
+            try:
+                asked = request.Request(url, headers=self._headers)
+                with self._opener.open(asked, timeout=settings.web_timeout + 1) as reply:
+                    replies.put((reply.status, reply.headers, reply.read(MOST_BYTES)))
+            except (OSError, HTTPException, ValueError) as error:
+                replies.put(error)
+
+        start = time.monotonic()
+        Thread(target=fetch, daemon=True).start()
+        try:
+            reply = replies.get(timeout=settings.web_timeout)
+        except Empty:
+            raise Failure(f"did not answer in {settings.web_timeout:g} s (--web-timeout)") from None
+        finally:
+            end = time.monotonic()
+            stats.requests += 1
+            stats.seconds += end - start
+            self._pace.note(start, end)
+        if isinstance(reply, Exception):
+            raise Failure(f"cannot be reached ({str(getattr(reply, 'reason', reply))[:100]})")
+        fair = settings.web_timeout / 4
+        self._patience = min(self._patience + fair - (end - start), settings.web_timeout)
+        return reply
+
+
+def _unpacked(body: bytes, headers: Message) -> bytes:
+    if headers.get("Content-Encoding", "").lower() != "gzip":
+        return body
+    return zlib.decompressobj(wbits=31).decompress(body, MOST_BYTES)
+
+
+def _retry_after(headers: Message, default: float) -> float:
+    """The header holds seconds or a date."""
+    value = headers.get("Retry-After", "").strip()
+    try:
+        if value.isdigit():
+            return float(value)
+        return max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
+    except (ValueError, OverflowError):
+        return default

@@ -1,0 +1,161 @@
+"""Lexicons as text: `word TAB tag…`, TreeTagger's format, and tagged corpora."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, count, zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from tagtui.corpora import files
+from tagtui.corpora.formats import read_corpus
+from tagtui.corpora.formats.gold import UNIVERSAL_TAGS
+from tagtui.corpora.formats.inputs import SUFFIXES
+from tagtui.corpora.formats.reading import RECORD_BYTES, excerpt
+from tagtui.corpora.spelling import normalised
+from tagtui.corpora.strings import Strings
+from tagtui.engines.tagset import MAX_TAGS
+from tagtui.engines.word_list import JOINT, WordList
+from tagtui.errors import InputError, UsageError
+
+# A word, its label and its lemma.
+Entry = tuple[str, str, str]
+NO_LEMMA = ("", "_", "-", "<unknown>")
+# The commonest kind of tag set goes first, so that the finer ones only refine it.
+LAYERS = ("upos", "xpos", "feats")
+
+
+def read_text_lexicon(
+    paths: Sequence[Path | str],
+    tags: Collection[str] = (),
+    columns: Sequence[str] = (),
+    encoding: str = "utf-8",
+) -> WordList:
+    """All the files as one list. Known `tags` help to tell a second tag from a lemma."""
+    if columns and not {"token", "tag"} <= set(columns) <= {"token", "tag", "lemma", "_"}:
+        raise UsageError("--in-columns names token, tag and perhaps lemma; _ skips a column.")
+    files.check_decoding(encoding, "strict")
+    name = ", ".join(map(files.name_of, paths))
+    labels: dict[str, int] = defaultdict(count().__next__)
+    lemmas: dict[str, int] = defaultdict(count(1).__next__, dict.fromkeys(NO_LEMMA, 0))
+    parts = []
+    for path in paths:
+        for entries in filter(None, _batches(path, tags, columns, encoding)):
+            keys = normalised(Strings.of([entry[0] for entry in entries])).keys()
+            label_ids = np.array([labels[entry[1]] for entry in entries], np.int32)
+            parts.append((keys, label_ids, np.array([lemmas[e[2]] for e in entries], np.int32)))
+            if len(labels) > MAX_TAGS:
+                raise InputError(
+                    f"{path}: found over {MAX_TAGS} different tags. If the second column is not "
+                    "the tag, compile it with `tagtui lexicon build --in-columns token,lemma,tag`."
+                )
+    parts = parts or [(np.empty(0, np.uint64), np.empty(0, np.int32), np.empty(0, np.int32))]
+    keys, label_ids, lemma_ids = map(np.concatenate, zip(*parts, strict=True))
+    del parts
+    spellings = ["", *list(lemmas)[len(NO_LEMMA) :]]
+    return WordList.of(name, keys, list(labels), label_ids, spellings, lemma_ids)
+
+
+def _batches(
+    path: Path | str, tags: Collection[str], columns: Sequence[str], encoding: str
+) -> Iterator[list[Entry]]:
+    if (format := SUFFIXES.get(files.suffix_of(path), "columns")) != "columns":
+        yield _corpus_entries(path, format, encoding)
+        return
+    name, batches = files.name_of(path), _lines(path, encoding)
+    sample = next(batches)
+    first = next((line.split("\t") for line in sample if "\t" in line), [])
+    if len(first) == 10 and first[0].partition("-")[0] == "1" and str(path) != "-":
+        yield _corpus_entries(path, "conllu", encoding)
+        return
+    layout = Layout(sample, tags, columns)
+    number = 0
+    for lines in chain([sample], batches):
+        entries: list[Entry] = []
+        for line in lines:
+            number += 1
+            found = layout.entries(line)
+            if not found and line.strip() and not line.startswith(("#", "<")):
+                raise InputError(
+                    f"{name}:{number}: expected a word, a tab and a tag, but found "
+                    f"{excerpt(line.strip())}. Separate the columns with tabs."
+                )
+            entries += found
+        yield entries
+
+
+def _lines(path: Path | str, encoding: str) -> Iterator[list[str]]:
+    """Whole lines, many at a time; one batch at the least."""
+    held = b""
+    try:
+        for chunk in files.decoded(files.chunks_of(path), files.name_of(path), encoding):
+            held += chunk
+            if len(held) > files.CHUNK and (end := held.rfind(b"\n") + 1):
+                yield [line.decode() for line in held[:end].splitlines()]
+                held = held[end:]
+            if len(held) > RECORD_BYTES:
+                raise InputError(f"{path}: a line is over {RECORD_BYTES >> 20} MiB. Is it text?")
+    except InputError as error:
+        cause, found, _ = str(error).partition("Name the input's encoding")
+        remedy = "Save the lexicon as UTF-8, or compile it with `tagtui lexicon build --encoding`."
+        raise InputError(cause + remedy * bool(found)) from None
+    yield [line.decode() for line in held.splitlines()]
+
+
+class Layout:
+    """How a file's lines are laid out, going by its first ones.
+
+    What follows a tag, after a tab or after a space, is another tag if most such values look like
+    tags, and else a lemma.
+    """
+
+    def __init__(self, sample: list[str], tags: Collection[str], columns: Sequence[str]) -> None:
+        self._columns = columns
+        rows = [[cell.strip() for cell in line.strip().split("\t")] for line in sample]
+        rows = [row for row in rows if len(row) > 1 and row[1]]
+        known = {*tags, *UNIVERSAL_TAGS, *(row[1].split()[0] for row in rows)}
+
+        def are_lemmas(pairs: list[tuple[str, str]]) -> bool:
+            votes = [
+                value not in known and (word.isupper() or not value.isupper())
+                for word, value in pairs
+                if value
+            ]
+            return 2 * sum(votes) > len(votes)
+
+        spaced = [(row[0], cell.split()[1]) for row in rows for cell in row[1:] if " " in cell]
+        self._lemma_column = are_lemmas(
+            [(row[0], row[2]) for row in rows if len(row) > 2 and " " not in row[1] + row[2]]
+        )
+        self._lemma_after_space = are_lemmas(spaced)
+
+    def entries(self, line: str) -> list[Entry]:
+        word, *cells = map(str.strip, line.split("\t"))
+        if self._columns:
+            named = dict(zip(self._columns, (word, *cells), strict=False))
+            word, tag = named.get("token", ""), named.get("tag", "")
+            return [(word, tag, named.get("lemma", ""))] if word and tag else []
+        if not word or not cells:
+            return []
+        if self._lemma_column and " " not in cells[0]:
+            pairs = zip_longest(cells[::2], cells[1::2], fillvalue="")
+            return [(word, tag, lemma) for tag, lemma in pairs if tag]
+        entries: list[Entry] = []
+        for pieces in filter(None, map(str.split, cells)):
+            if len(pieces) == 1 or not self._lemma_after_space:
+                entries += [(word, tag, "") for tag in pieces]
+            elif len(pieces) % 2 or " " in word:
+                entries.append((word, pieces[0], " ".join(pieces[1:])))
+            else:
+                entries += [(word, *pair) for pair in zip(pieces[::2], pieces[1::2], strict=True)]
+        return entries
+
+
+def _corpus_entries(path: Path | str, format: str, encoding: str) -> list[Entry]:
+    corpus = read_corpus([path], format=format, encoding=encoding)
+    layers = [corpus.given[layer].tolist() for layer in LAYERS if layer in corpus.given]
+    if not layers:
+        raise InputError(f"{path}: the corpus has no tags, so it cannot serve as a lexicon.")
+    lemmas = corpus.given["lemma"].tolist() if "lemma" in corpus.given else [""] * len(corpus)
+    labels = map(JOINT.join, zip(*layers, strict=True))
+    return list(zip(corpus.words.tolist(), labels, lemmas, strict=True))

@@ -1,0 +1,47 @@
+"""What may be sent to a server: plain words, and no part of an address, a number or a key."""
+
+import re
+import unicodedata
+
+import numpy as np
+
+from tagtui.corpora.arrays import Flags
+from tagtui.corpora.block import Block
+from tagtui.corpora.strings import Strings
+from tagtui.fallback import privacy_kernel
+
+LONGEST_WORD = 30
+# Persian writes its half space, and Indic scripts their joiner, inside words.
+INNER = re.compile("(?<=.)['\u200c\u200d-](?=.)")
+
+
+def plain_words(words: Strings) -> Flags:
+    """Whether each is a word and no key. No service reads any of its characters as syntax."""
+    plain = [
+        len(word) <= LONGEST_WORD and (word.isalpha() or _is_spelled(word))
+        for word in words.tolist()
+    ]
+    return np.array(plain, np.bool_) & ~privacy_kernel.keys(words.data, words.starts, words.ends)
+
+
+def _is_spelled(word: str) -> bool:
+    marks = (unicodedata.category(c)[0] in "LM" for c in INNER.sub("", word))
+    return word[:1].isalpha() and all(marks)
+
+
+def private_tokens(block: Block) -> Flags:
+    """Whether each token is part of something, between spaces, that is more than words.
+
+    A tokenizer may cut `sk-live-4f9a` or `user=jdoe` into pieces that look harmless alone.
+    """
+    words, spaces = block.words, block.space_after
+    ends = np.zeros(len(block) + 1, np.uint8)
+    ends[block.sentence_ends] = 1
+    return privacy_kernel.private(
+        words.data,
+        words.starts,
+        words.ends,
+        np.ones(len(block), np.uint8) if spaces is None else spaces.view(np.uint8),
+        ends[1:],
+        spaces is None,
+    )

@@ -1,0 +1,180 @@
+"""`--web wikipedia` and `--web searxng`: the context queries, put to a search engine.
+
+Neither has a dependable wildcard, so the fixed words are sent as phrases, and the slots are
+matched here. A query is kept in the paper's notation, and its answer is a JSON list of contexts.
+"""
+
+import html
+import json
+import re
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tagtui.corpora.arrays import Offsets, bounds_of
+from tagtui.corpora.block import Block
+from tagtui.corpora.spelling import normalise_text, normalised
+from tagtui.engines.model import Model
+from tagtui.engines.proposals import Source
+from tagtui.errors import UsageError
+from tagtui.fallback.contexts import MARGIN, MOST_CONTEXTS, REACH, Contexts
+from tagtui.fallback.privacy import plain_words, private_tokens
+from tagtui.fallback.services import QUERY, Failure, MediaWiki, Service
+from tagtui.fallback.web import Web
+
+if TYPE_CHECKING:
+    from tagtui.fallback.client import Client
+
+# The text before a word, the word, and the text after it.
+Context = Sequence[str]
+SNIPPETS = 50
+LONGEST_SNIPPET = 1000
+# Unknown tokens are answered this many at a time, which bounds the memory.
+BATCH = 1024
+
+
+def queries_for(before: Sequence[str], word: str, after: Sequence[str]) -> list[str]:
+    """The paper's three, less those that the neighbours at hand do not allow."""
+    left, right = " ".join(before), " ".join(after)
+    queries = [f"* * {word} {right}"] * bool(after) + [f"{left} {word} * *"] * bool(before)
+    return queries + [f"{left} * {right}"] * bool(before and after) or [f"* * {word} * *"]
+
+
+def is_replacement(query: str) -> bool:
+    return "* *" not in query
+
+
+def contexts_in(snippets: Iterable[str], query: str) -> list[Context]:
+    """The word must match exactly, and its neighbours in any letter case."""
+    words = query.removeprefix("* * ").removesuffix(" * *").split()
+    slot = words.index("*") if is_replacement(query) else 0 if query[0] == "*" else len(words) - 1
+    parts = [f"(?i:{re.escape(word)})" for word in words]
+    parts[slot] = r"(\w[\w'-]{0,40})" if is_replacement(query) else f"({re.escape(words[slot])})"
+    pattern = re.compile(rf"(?<![\w-]){' '.join(parts)}(?![\w-])")
+    found: dict[Context, None] = {}
+    for snippet in snippets:
+        text = " ".join(normalise_text(snippet[:LONGEST_SNIPPET]).split())
+        for match in pattern.finditer(text):
+            before, after = text[: match.start(1)].split(), text[match.end(1) :].split()
+            # A snippet may be cut inside its first and last words.
+            before, after = before[match.start() > 0 :], after[: -1 if text[-1].isalnum() else None]
+            after = after if len(after) >= len(words) - slot - 1 else words[slot + 1 :]
+            found[" ".join(before[-MARGIN:]), match[1], " ".join(after[:MARGIN])] = None
+    return list(found)[:MOST_CONTEXTS]
+
+
+class Search(Service):
+    def ask(self, client: "Client", queries: Sequence[str]) -> Iterator[dict[str, str]]:
+        for query in queries:
+            phrases = " ".join(f'"{part.strip()}"' for part in query.split("*") if part.strip())
+            contexts = contexts_in(self.snippets(client, phrases), query)
+            yield {query: json.dumps(contexts) if contexts else ""}
+
+    @abstractmethod
+    def snippets(self, client: "Client", phrases: str) -> list[str]: ...
+
+
+class Wikipedia(Search, MediaWiki):
+    def default_server(self, language: str) -> str:
+        return f"https://{'no' if language == 'nb' else language}.wikipedia.org"
+
+    def snippets(self, client: "Client", phrases: str) -> list[str]:
+        def read(reply: Any) -> list[str]:
+            hits = self.checked(reply)["search"]
+            return [html.unescape(re.sub("<[^<>]*>", "", hit["snippet"])) for hit in hits]
+
+        asked = {"list": "search", "srwhat": "text", "srprop": "snippet", "srlimit": SNIPPETS}
+        return client.get(QUERY | asked | {"srsearch": phrases}, read)
+
+
+class Searxng(Search):
+    def default_server(self, language: str) -> str:
+        raise UsageError("--web searxng needs the address of an instance. Pass --web-url.")
+
+    def endpoint(self, origin: str, path: str) -> str:
+        return f"{origin}{path.removesuffix('/search')}/search"
+
+    def check_status(self, status: int, says_when: bool) -> None:
+        if status == 302 or (status == 429 and not says_when):
+            raise Failure(
+                f"answered HTTP {status}, as its limiter does (use your own instance, with the "
+                "limiter off or this machine in pass_ip)"
+            )
+        super().check_status(status, says_when)
+
+    def advice(self, status: int) -> str:
+        return " (add json to search.formats in its settings.yml)" if status == 403 else ""
+
+    def snippets(self, client: "Client", phrases: str) -> list[str]:
+        def read(reply: Any) -> list[str]:
+            if not isinstance(reply["results"], list):
+                raise TypeError
+            if not reply["results"] and reply.get("unresponsive_engines"):
+                raise Failure("got no answer from its search engines")
+            return [str(result.get("content") or "") for result in reply["results"]]
+
+        asked = {"q": phrases, "format": "json", "language": self.scope.language, "pageno": 1}
+        return client.get(asked, read)
+
+
+class WebContexts:
+    source = Source.WEB
+
+    def __init__(self, web: Web, model: Model) -> None:
+        self._web = web
+        self._model = model
+        service = Searxng if web.settings.web == "searxng" else Wikipedia
+        self._service = service(web.settings, model, web.tell)
+
+    def find(self, block: Block, tokens: Offsets) -> Iterator[tuple[Offsets, Contexts]]:
+        if not len(tokens):
+            return
+        forms = block.words.labels()
+        words = normalised(forms.names)
+        sendable = plain_words(words)[forms.ids] & ~private_tokens(block)
+        tokens, windows = tokens[sendable[tokens]], block.windows()
+
+        def neighbours(places: range) -> list[str]:
+            return [words[forms.ids[place]] for place in takewhile(sendable.__getitem__, places)]
+
+        def queries(token: int) -> list[str]:
+            window = windows.searchsorted(token, "right")
+            start = max(windows[window - 1], token - REACH)
+            before = neighbours(range(token - 1, start - 1, -1))[::-1]
+            after = neighbours(range(token + 1, min(windows[window], token + REACH + 1)))
+            return queries_for(before, words[forms.ids[token]], after)
+
+        for start in range(0, len(tokens), BATCH):
+            batch = tokens[start : start + BATCH]
+            asked = [(token, query) for token in batch.tolist() for query in queries(token)]
+            distinct = list(dict.fromkeys(query for _, query in asked))
+            answers = dict(zip(distinct, self._web.answers(self._service, distinct), strict=True))
+            left = {token for token, query in asked if answers[query] is None}
+            self._web.left_to_guesser(block.words.take(np.array(list(left), np.int64)))
+            found = [
+                (token, is_replacement(query), context)
+                for token, query in asked
+                if token not in left
+                for context in json.loads(answers[query] or "[]")
+            ]
+            if found:
+                owners, replaced, contexts = zip(*found, strict=True)
+                answered, askers = np.unique(owners, return_inverse=True)
+                text, middles = tokenized(contexts, self._model)
+                yield answered, Contexts(text, middles, askers, np.array(replaced))
+
+
+def tokenized(contexts: Sequence[Context], model: Model) -> tuple[Block, Offsets]:
+    """Each context as a sentence, and where its word stands."""
+    lines = "".join(f"{before}\n{after}\n" for before, _, after in contexts)
+    sides = model.tokenizer.split(lines.encode(errors="replace"), lines=True)
+    words, bounds = sides.words.tolist(), sides.sentence_bounds().tolist()
+    sentences = [
+        [*words[bounds[2 * i] : bounds[2 * i + 1]], word, *words[bounds[2 * i + 1] : end]]
+        for i, ((_, word, _), end) in enumerate(zip(contexts, bounds[2::2], strict=True))
+    ]
+    starts = bounds_of(np.array([len(sentence) for sentence in sentences]))[:-1]
+    return Block.of(sentences), starts + np.diff(bounds)[::2]

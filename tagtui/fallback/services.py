@@ -1,0 +1,104 @@
+"""What the web sources have in common: their addresses, their errors, and MediaWiki's API."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, urlsplit
+
+from tagtui.engines.model import Model
+from tagtui.errors import UsageError
+from tagtui.fallback.settings import Fallbacks
+from tagtui.fallback.store import Scope
+
+if TYPE_CHECKING:
+    from tagtui.fallback.client import Client
+
+QUERY = {"action": "query", "format": "json", "formatversion": 2, "maxlag": 5}
+PASSING_ERRORS = (
+    "maxlag",
+    "ratelimited",
+    "cirrussearch-too-busy-error",
+    "cirrussearch-backend-error",
+)
+
+
+class Failure(Exception):
+    """The server is given up. The message follows its address in a sentence."""
+
+
+class Busy(Exception):
+    """The same request may succeed after a wait."""
+
+
+class LimitReached(Exception):
+    pass
+
+
+class Service(ABC):
+    """One source, on one server, for one language. An answer is text; "" is "not found"."""
+
+    def __init__(self, settings: Fallbacks, model: Model, tell: Callable[[str], None]) -> None:
+        language = settings.web_lang or model.language
+        if not language:
+            raise UsageError(f"--web: {model.name} does not name its language. Pass --web-lang.")
+        if not (match := re.fullmatch(r"([a-z]{2,3})([-_][a-z0-9]+)*", language.lower())):
+            raise UsageError(f"--web: {language!r} is no language code. Pass --web-lang, as in en.")
+        url = settings.web_url or self.default_server(match[1])
+        self.scope = Scope(match[1], str(settings.web), self.endpoint(*_checked(url)))
+        # Says something to the user, once in a run.
+        self.tell = tell
+
+    @abstractmethod
+    def default_server(self, language: str) -> str: ...
+
+    @abstractmethod
+    def endpoint(self, origin: str, path: str) -> str: ...
+
+    @abstractmethod
+    def ask(self, client: "Client", queries: Sequence[str]) -> Iterator[dict[str, str]]:
+        """The answers, as each request completes them."""
+
+    def check_status(self, status: int, says_when: bool) -> None:
+        if status == 429 or (status == 503 and says_when):
+            raise Busy(f"HTTP {status}")
+        if status != 200:
+            raise Failure(f"answered HTTP {status}{self.advice(status)}")
+
+    def advice(self, status: int) -> str:
+        return ""
+
+
+class MediaWiki(Service):
+    def endpoint(self, origin: str, path: str) -> str:
+        return origin + (path if path.endswith(".php") else f"{path or '/w'}/api.php")
+
+    def advice(self, status: int) -> str:
+        if status == 403:
+            return " (it may want --web-contact)"
+        return " (--web-url takes the address of api.php)" if 300 <= status <= 404 else ""
+
+    def checked(self, reply: Any) -> Any:
+        """The reply's `query`. Errors come with HTTP 200, and warnings beside good data."""
+        if "error" in reply:
+            code = str(reply["error"]["code"])[:60]
+            raise Busy(code) if code in PASSING_ERRORS else Failure(f"reported the error {code}")
+        for module in reply.get("warnings", {}).values():
+            text = " ".join(str(module.get("warnings")).split())[:200]
+            if re.search("timed? ?out|partial", text, re.IGNORECASE):
+                raise Busy(text)
+            self.tell(f"{self.scope.server} warns: {text}")
+        return reply["query"]
+
+
+def _checked(url: str) -> tuple[str, str]:
+    """The origin and the path."""
+    try:
+        parts = urlsplit(url.strip())
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            if "@" in parts.netloc or parts.query:
+                raise UsageError("--web-url takes an address with no password and no ?query.")
+            return f"{parts.scheme}://{parts.netloc.lower()}", quote(parts.path.rstrip("/"), "/%~")
+    except ValueError:
+        pass
+    raise UsageError(f"--web-url {url}: give an address that starts with http:// or https://.")

@@ -1,0 +1,105 @@
+"""A tagger whose proposals come from the first source that knows the word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from tagtui.corpora.arrays import Flags, Ids, Offsets
+from tagtui.corpora.block import Block
+from tagtui.corpora.strings import Strings
+from tagtui.engines.model import Model
+from tagtui.engines.narrowing import RECASED_DOUBT, Dictionary
+from tagtui.engines.proposals import Proposals, Source
+from tagtui.engines.tagger import Tagger
+from tagtui.engines.word_types import WordTypes
+from tagtui.fallback.contexts import ContextSource, combined
+from tagtui.fallback.privacy import private_tokens
+
+
+class WebDictionary(Protocol):
+    def narrowed(self, types: WordTypes, own: Proposals, asked: Flags) -> Proposals: ...
+
+
+@dataclass(frozen=True)
+class Sources:
+    """In the order in which they are asked. The model comes after `lexicons`."""
+
+    lexicons: Sequence[Dictionary] = ()
+    backups: Sequence[Dictionary] = ()
+    web: WebDictionary | None = None
+    contexts: Sequence[ContextSource] = ()
+
+
+class FallbackTagger(Tagger):
+    def __init__(self, model: Model, sources: Sources) -> None:
+        super().__init__(model)
+        self.sources = sources
+        self._occurrences = 0
+
+    def lemmas(self, words: Strings, tags: Ids) -> Strings:
+        """A lexicon's lemma where it gives one for the chosen tag, and else the model's."""
+        from tagtui.engines.lemmas.guesser import replaced
+
+        lemmas = super().lemmas(words, tags)
+        if not (self.sources.lexicons or self.sources.backups):
+            return lemmas
+        forms = words.labels()
+        types = WordTypes.of(forms.names)
+        unknown = ~self.model.lexicon.knows(types)
+        asked = [(found, np.ones_like(unknown)) for found in self.sources.lexicons]
+        asked += [(found, unknown) for found in self.sources.backups]
+        for dictionary, as_written in reversed(asked):
+            found = dictionary.lemmas(types, as_written, unknown, forms.ids, tags)
+            lemmas = replaced(lemmas, *found)
+        return lemmas
+
+    def _rows(self, block: Block) -> Ids:
+        keys = block.words.keys()
+        private = private_tokens(block) if self.sources.web else np.zeros(len(block), np.bool_)
+        # Inside an address a word is not looked up, so there it is a type of its own.
+        np.invert(keys, out=keys, where=private)
+        rows = self._cached(block.words, keys, lambda types, at: self._propose(types, private[at]))
+        for source in self.sources.contexts:
+            self._ask_contexts(source, block, rows)
+        return rows
+
+    def _propose(self, types: WordTypes, private: Flags) -> Proposals:
+        found = self.engine.propose(types)
+        unknown = ~self.model.lexicon.knows(types)
+        unlisted = np.ones(len(types), np.bool_)
+        for lexicon in self.sources.lexicons:
+            rows, entries, _ = lexicon.find(types, unlisted, unlisted & unknown)
+            listed = lexicon.listed(rows, entries)
+            found = lexicon.narrowed(found, listed, np.zeros(len(types)), Source.LEXICON)
+            unlisted[rows] = False
+        for backup in self.sources.backups:
+            guessed = found.sources == Source.GUESSER
+            rows, entries, recased = backup.find(types, unlisted & unknown, guessed)
+            listed = backup.listed(rows, entries)
+            found = backup.narrowed(found, listed, recased * RECASED_DOUBT, Source.BACKUP)
+            unlisted[rows] = False
+        if self.sources.web:
+            asked = (found.sources == Source.GUESSER) & ~private
+            found = self.sources.web.narrowed(types, found, asked)
+        return found
+
+    def _ask_contexts(self, source: ContextSource, block: Block, rows: Ids) -> None:
+        """Give a row of its own to each guessed token that is found in other contexts."""
+        guessed: Offsets = np.flatnonzero(self._cache.sources[rows] == Source.GUESSER)
+        for tokens, contexts in source.find(block, guessed):
+            words = block.words.take(tokens)
+            own = self.engine.propose(WordTypes.of(words))
+            found = combined(own, contexts, self._context_tagger, source.source)
+            numbers = range(self._occurrences, self._occurrences + len(tokens))
+            self._occurrences += len(tokens)
+            # No word holds the byte 0xFF, so these keys are no word's.
+            names = b"".join(b"\xff%d\0" % number for number in numbers)
+            keys = Strings.terminated(names).keys()
+            rows[tokens] = self._cached(words, keys, lambda *_, found=found: found)
+
+    @cached_property
+    def _context_tagger(self) -> Tagger:
+        return FallbackTagger(self.model, Sources(self.sources.lexicons, self.sources.backups))

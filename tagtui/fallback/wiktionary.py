@@ -1,0 +1,125 @@
+"""`--web wiktionary`: a word's classes, from the categories of its page."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tagtui.corpora.arrays import Flags
+from tagtui.corpora.formats.gold import UNIVERSAL_TAGS
+from tagtui.corpora.strings import Strings
+from tagtui.engines.model import Model
+from tagtui.engines.narrowing import RECASED_DOUBT, Listed, Narrower
+from tagtui.engines.proposals import Proposals, Source
+from tagtui.engines.word_types import WordTypes
+from tagtui.errors import UsageError
+from tagtui.fallback.privacy import plain_words
+from tagtui.fallback.services import QUERY, Failure, MediaWiki
+from tagtui.fallback.settings import Fallbacks
+from tagtui.fallback.web import Web
+from tagtui.fallback.wiktionary_names import CATEGORIES, LANGUAGES
+
+if TYPE_CHECKING:
+    from tagtui.fallback.client import Client
+
+MOST_TITLES = 50
+# Escaped, this many bytes of titles stay under the 8 KB that servers allow an address.
+MOST_BYTES = 2000
+MOST_CONTINUATIONS = 20
+
+
+def classes(answer: str) -> list[str]:
+    """The Universal tags that a stored answer stands for."""
+    tags = (tag for name in answer.split("|") for tag in CATEGORIES.get(name, ()))
+    return list(dict.fromkeys(tags))
+
+
+class Wiktionary(MediaWiki):
+    """A query is a title; an answer is its word-class categories, such as `nouns|verb forms`."""
+
+    def __init__(self, settings: Fallbacks, model: Model, tell: Callable[[str], None]) -> None:
+        super().__init__(settings, model, tell)
+        if self.scope.language not in LANGUAGES:
+            raise UsageError(
+                f"--web wiktionary knows {', '.join(LANGUAGES)}, but not {self.scope.language}. "
+                "Use --web wikipedia, or pass --web-lang."
+            )
+        prefix = f"Category:{LANGUAGES[self.scope.language]} "
+        self._names = {prefix + name: name for name in CATEGORIES}
+
+    def default_server(self, language: str) -> str:
+        return "https://en.wiktionary.org"
+
+    def ask(self, client: "Client", queries: Sequence[str]) -> Iterator[dict[str, str]]:
+        start = 0
+        while start < len(queries):
+            titles = list(queries[start : start + MOST_TITLES])
+            while len("|".join(titles).encode()) > MOST_BYTES:
+                titles.pop()
+            start += len(titles)
+            yield self._look_up(client, titles)
+
+    def _look_up(self, client: "Client", titles: list[str]) -> dict[str, str]:
+        found: dict[str, set[str]] = {title: set() for title in titles}
+
+        def read(reply: Any) -> dict[str, Any]:
+            query = self.checked(reply)
+            pages = {page["title"]: page.get("categories", ()) for page in query["pages"]}
+            spelled, moved = (
+                {step["from"]: step["to"] for step in query.get(kind, ())}
+                for kind in ("normalized", "redirects")
+            )
+            for title, names in found.items():
+                page, visited = spelled.get(title, title), set()
+                while page in moved and page not in visited:
+                    visited.add(page)
+                    page = moved[page]
+                # A redirect may lead in a circle or off the wiki; else the page must be there.
+                categories = pages.get(page, ()) if visited else pages[page]
+                names.update(self._names.get(category["title"], "") for category in categories)
+            return {key: str(value) for key, value in reply.get("continue", {}).items()}
+
+        asked = {"prop": "categories", "cllimit": "max", "redirects": 1, "titles": "|".join(titles)}
+        more: dict[str, Any] = {}
+        for _ in range(MOST_CONTINUATIONS):
+            before, more = more, client.get(more | QUERY | asked, read)
+            if not more:
+                return {title: "|".join(sorted(names - {""})) for title, names in found.items()}
+            if more == before:
+                break
+        raise Failure("sent a reply that never ends")
+
+
+class WiktionaryWords:
+    """Narrows the proposals of one model's unknown words."""
+
+    def __init__(self, web: Web, model: Model) -> None:
+        self._web = web
+        self._service = Wiktionary(web.settings, model, web.tell)
+        self._narrower = Narrower(UNIVERSAL_TAGS, model.tagset, model.lexicon.tag_totals)
+        if not self._narrower.usable[[UNIVERSAL_TAGS.index(t) for t in ("NOUN", "VERB")]].all():
+            raise UsageError(
+                f"--web wiktionary gives Universal tags, which {model.name} does not have. "
+                "Use --web wikipedia, or train the model with --upos-map."
+            )
+
+    def narrowed(self, types: WordTypes, own: Proposals, asked: Flags) -> Proposals:
+        rows = np.flatnonzero(asked)
+        rows = rows[plain_words(types.words.take(rows))]
+        if not len(rows):
+            return own
+        # Titles are case-sensitive, so each word is asked as written and in lower case.
+        pairs = np.stack((rows, rows + len(types)), axis=1).ravel()
+        titles = Strings.concatenate([types.words, types.lowered]).take(pairs).labels()
+        answers = self._web.answers(self._service, titles.names.tolist())
+        kinds = {answer: number for number, answer in enumerate(set(answers))}
+        fits = np.array([[t in classes(a or "") for t in UNIVERSAL_TAGS] for a in kinds])
+        fits &= self._narrower.usable
+        written, lower = np.array([kinds[a] for a in answers])[titles.ids].reshape(-1, 2).T
+        unanswered = (written == kinds.get(None, -1)) | (lower == kinds.get(None, -1))
+        self._web.left_to_guesser(types.words.take(rows[unanswered]))
+        places, labels = np.nonzero((fits[written] | fits[lower]) & ~unanswered[:, None])
+        doubts = np.zeros(len(types))
+        doubts[rows] = RECASED_DOUBT * ~fits[written].any(axis=1)
+        listed = Listed(rows[places], labels, np.ones(len(labels)))
+        return self._narrower.narrowed(own, listed, doubts, Source.WEB)

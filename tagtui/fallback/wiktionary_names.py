@@ -1,0 +1,35 @@
+"""The English Wiktionary's names. A category is `Category:<language> <name>`."""
+
+_NAMES = {
+    "NOUN": "nouns, noun forms, noun plural forms, verbal nouns",
+    "PROPN": "proper nouns, proper noun forms",
+    "VERB AUX": "verbs, verb forms, gerunds, infinitives",
+    "VERB ADJ": "participles, participle forms, past participles, present participles, "
+    "past participle forms, adjectival participles",
+    "VERB": "adverbial participles",
+    "ADJ": "adjectives, adjective forms, comparative adjectives, superlative adjectives",
+    "ADV": "adverbs, adverb forms, comparative adverbs, superlative adverbs",
+    "PRON DET": "pronouns, pronoun forms",
+    "DET": "determiners, articles, determiner forms, article forms",
+    "NUM": "numerals, numeral forms",
+    "ADP": "prepositions, postpositions, preposition forms",
+    "CCONJ SCONJ": "conjunctions",
+    "PART": "particles",
+    "INTJ": "interjections",
+    "SYM": "symbols",
+    "PUNCT": "punctuation marks",
+}
+CATEGORIES = {name: tags.split() for tags, names in _NAMES.items() for name in names.split(", ")}
+
+_LANGUAGES = """
+af Afrikaans, ar Arabic, be Belarusian, bg Bulgarian, bs Serbo-Croatian, ca Catalan, cs Czech,
+cy Welsh, da Danish, de German, el Greek, en English, eo Esperanto, es Spanish, et Estonian,
+eu Basque, fa Persian, fi Finnish, fo Faroese, fr French, ga Irish, gl Galician, he Hebrew,
+hi Hindi, hr Serbo-Croatian, hu Hungarian, hy Armenian, id Indonesian, is Icelandic, it Italian,
+ja Japanese, ka Georgian, kk Kazakh, ko Korean, la Latin, lt Lithuanian, lv Latvian,
+mk Macedonian, mt Maltese, nb Norwegian Bokmål, nl Dutch, nn Norwegian Nynorsk,
+no Norwegian Bokmål, pl Polish, pt Portuguese, ro Romanian, ru Russian, sk Slovak, sl Slovene,
+sq Albanian, sr Serbo-Croatian, sv Swedish, sw Swahili, ta Tamil, th Thai, tr Turkish,
+uk Ukrainian, ur Urdu, vi Vietnamese, zh Chinese
+"""
+LANGUAGES = dict(pair.strip().split(" ", 1) for pair in _LANGUAGES.split(","))
