@@ -29,12 +29,10 @@ class Brill(Engine):
         Option("rules", 5000, "the most rules to learn", (0, 100_000)),
         Option("threshold", 2, "the fewest errors that a rule must save", (1, 1000)),
         Option("floor", 0.02, "a guess under this share of the likeliest tag is dropped", (0, 1)),
-        Option(
-            "start",
-            "plain",
-            "an unknown word's first tag: by its letter case, or the suffix guesser's",
-            choices=("plain", "guesser"),
-        ),
+        Option("proposals", False, "also learn rules that add proposals and strike them off"),
+        Option("search", "templates", "how rules are found", choices=("templates", "genetic")),
+        Option("population", 500, "genetic search: rules in a generation", (10, 5000)),
+        Option("generations", 300, "genetic search: how long it runs", (1, 100_000)),
     )
 
     def __init__(

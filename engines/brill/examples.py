@@ -1,17 +1,33 @@
-"""The training corpus as the rules meet it, and the rules found so far."""
+"""The training corpus as the rules meet it, tagged by the rules found so far."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from tagtui.corpora.arrays import Ids
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Ids
+from tagtui.corpora.keys_kernel import KeyIndex
 from tagtui.engines.brill.pruning import pruned
 from tagtui.engines.brill.views import tag_views, word_views
 from tagtui.engines.engine import Training
 from tagtui.engines.held_out import HeldOut
-from tagtui.engines.proposals import Source
+from tagtui.engines.proposals import Proposals, Source
 from tagtui.engines.rules.matcher import Matcher, Outcome
 from tagtui.engines.rules.parser import parse
 from tagtui.engines.rules.rule_file import RuleFile
 from tagtui.engines.rules.tag_names import TagNames
+from tagtui.engines.word_types import WordTypes
+
+
+class Learned(NamedTuple):
+    """A rule, and how many tags of the training corpus it made right and wrong."""
+
+    rule: str
+    fixed: int
+    broke: int
+
+    def __str__(self) -> str:
+        return f"{self.rule}  # fixed {self.fixed}, broke {self.broke}"
 
 
 class Examples:
@@ -20,33 +36,67 @@ class Examples:
     def __init__(self, training: Training) -> None:
         held_out = HeldOut.of(training)
         self.names = TagNames(training.tagset)
-        self.types, self.rows = held_out.types, held_out.cases[0]
-        self.proposals = pruned(held_out.proposals, training.settings["floor"])
         self.gold, self.windows = training.tags, training.windows
-        self.unknown = self.proposals.sources == Source.GUESSER
-        self.tags: Ids = self.proposals.tags[self.proposals.bounds[self.rows]]
-        self.views = tag_views(self.names, self.tags, self.gold)
-        self.views |= word_views(self.types, self.unknown)
+        proposals = pruned(held_out.proposals, training.settings["floor"])
+        self._start(held_out.types, held_out.cases[0], proposals)
 
-    def matcher(self, rules: Iterable[str]) -> Matcher:
-        return Matcher.of(parse(rule_file(rules), self.names), self.names.tagset)
+    def _start(self, types: WordTypes, rows: Ids, proposals: Proposals) -> None:
+        self.types, self.rows, self.proposals = types, rows, proposals
+        self.unknown = proposals.sources == Source.GUESSER
+        self.tags: Ids = proposals.tags[proposals.bounds[rows]]
+        self.views = tag_views(self.names, self.tags, self.gold) | word_views(types, self.unknown)
 
     def run(self, rules: Iterable[str], log: bool = False, dry: bool = False) -> Outcome:
         """What these rules would make of the current tags."""
-        matcher = self.matcher(rules)
+        matcher = self._matcher(rules)
         described = matcher.describe(self.types, self.proposals)
         return matcher.run(
             described, self.proposals, self.rows, self.windows, self.tags, log=log, dry=dry
         )
 
+    def tally(self, firings: Array, rules: int) -> tuple[Array, Array]:
+        """How many tags each rule fixed, and how many it broke."""
+        firings = firings[firings["old"] != firings["new"]]
+        gold = self.gold[firings["token"]]
+        return (
+            np.bincount(firings["rule"][firings["new"] == gold], minlength=rules),
+            np.bincount(firings["rule"][firings["old"] == gold], minlength=rules),
+        )
 
-def rule_file(lines: Iterable[str]) -> RuleFile:
-    return RuleFile("learned rules", "\n".join(lines) + "\n")
+    def adopt(self, rules: list[str], threshold: int) -> list[Learned]:
+        """Apply those of the rules that gain `threshold` even after the ones before them."""
+        while True:
+            outcome = self.run(rules, log=True)
+            tried = list(map(Learned, rules, *self.tally(outcome.firings, len(rules))))
+            rules = [rule for rule, fixed, broke in tried if fixed - broke >= threshold]
+            if len(rules) == len(tried):
+                break
+        self.tags = outcome.tags
+        if outcome.keys.any():
+            self._narrow(outcome)
+        return tried
+
+    def widen(self, rules: Iterable[str]) -> None:
+        self._start(self.types, self.rows, self._matcher(rules).widened(self.types, self.proposals))
+
+    def _narrow(self, outcome: Outcome) -> None:
+        tokens = np.flatnonzero(outcome.keys)
+        numbers, firsts = KeyIndex().add(outcome.keys[tokens])
+        old, rows = self.proposals, self.rows.copy()
+        sources = old.sources[rows[tokens[firsts]]]
+        copies = np.concatenate((np.arange(len(old)), rows[tokens[firsts]]))
+        rows[tokens] = len(old) + numbers
+        left = outcome.survivors(tokens[firsts], old, old.evidence, sources)
+        proposals = old.take(copies).replaced(np.arange(len(old), len(copies)), left)
+        self._start(self.types.take(copies), rows, proposals)
+
+    def _matcher(self, rules: Iterable[str]) -> Matcher:
+        return Matcher.of(parse(rule_file(rules), self.names), self.names.tagset)
+
+
+def rule_file(lines: Iterable[object]) -> RuleFile:
+    return RuleFile("learned rules", "".join(f"{line}\n" for line in lines))
 
 
 def switch(old: str, new: str, conditions: Sequence[str]) -> str:
-    return f"switch {old} to {new}" + " if " * bool(conditions) + " and ".join(conditions)
-
-
-def scored(rule: str, fixed: int, broke: int) -> str:
-    return f"{rule}  # fixed {fixed}, broke {broke}"
+    return f"switch {old} to {new} if {' and '.join(conditions)}"

@@ -6,16 +6,14 @@ import numpy as np
 
 from tagtui.corpora.arrays import Array, owners
 from tagtui.engines.brill import scores_kernel
-from tagtui.engines.brill.examples import Examples, switch
+from tagtui.engines.brill.examples import Examples, Learned, switch
 from tagtui.engines.brill.scores_kernel import CONDITIONS, REACH
 from tagtui.engines.brill.templates import Template
 from tagtui.engines.brill.views import EDGE, NONE, View
 
 
-def search(
-    examples: Examples, templates: list[Template], threshold: int
-) -> Iterator[tuple[str, int, int]]:
-    """Each rule with how many tags it fixes and breaks, until none gains `threshold`."""
+def search(examples: Examples, templates: list[Template], threshold: int) -> Iterator[Learned]:
+    """The rules in order, until none gains `threshold`."""
     # The kernel wants the views of tags first.
     views = sorted(dict.fromkeys(examples.views.values()), key=lambda view: not view.of_tags)
     # Blank places between the sentences spare the kernel all checks of where one ends.
@@ -53,7 +51,7 @@ def search(
         parts = [
             c.view.condition(v, c.low, c.high) for c, v in zip(conditions, values, strict=False)
         ]
-        yield switch(target.pattern(old), target.pattern(new), parts), fixed, broke
+        yield Learned(switch(target.pattern(old), target.pattern(new), parts), fixed, broke)
 
 
 class Candidates:
@@ -69,7 +67,7 @@ class Candidates:
             | places[tokens]
         )
         self._keys = keys[np.diff(keys, prepend=-1) != 0]
-        self._places = self._keys.astype(np.int32)
+        self._places: Array = self._keys.astype(np.int32)
 
     def proposing(self, new: int) -> Array:
         return self._between(new << 48, new + 1 << 48)

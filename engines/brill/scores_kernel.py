@@ -1,4 +1,5 @@
 # mypy: disable-error-code="valid-type, index, attr-defined, misc, type-arg, untyped-decorator"
+# mypy: warn-return-any=False
 """Incremental rule scoring, after Ngai and Florian (2001), "Transformation-Based Learning in the
 Fast Lane", NAACL: when a tag changes, only the rules that fit near it are counted again.
 

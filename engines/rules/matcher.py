@@ -5,7 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagtui.corpora.arrays import Array, Flags, Ids, Keys, Offsets, bounds_of, owners
+from tagtui.corpora.arrays import (
+    Array,
+    Flags,
+    Floats,
+    Ids,
+    Keys,
+    Offsets,
+    bounds_of,
+    owners,
+    ranges,
+)
 from tagtui.corpora.keys_kernel import KeyIndex
 from tagtui.engines.model_file import Arrays
 from tagtui.engines.proposals import Distributions, Proposals, Source
@@ -33,6 +43,16 @@ class Outcome:
     starts: Offsets
     ends: Offsets
     kept: Ids
+
+    def survivors(
+        self, tokens: Array, proposals: Distributions, evidence: Floats, sources: Array
+    ) -> Proposals:
+        """What is left of the proposals of these tokens, each of which lost some."""
+        starts, ends = self.starts[tokens], self.ends[tokens]
+        bounds, entries = bounds_of(ends - starts), self.kept[ranges(starts, ends)]
+        priors = np.maximum(proposals.probabilities[entries], np.float32(1e-20))
+        priors /= np.add.reduceat(priors, bounds[:-1])[owners(bounds)]
+        return Proposals(bounds, proposals.tags[entries], priors, evidence[entries], sources)
 
 
 class Matcher:

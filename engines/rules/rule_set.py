@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tagtui.corpora.arrays import Array, Ids, Offsets, bounds_of, owners, ranges
+from tagtui.corpora.arrays import Array, Ids, Offsets
 from tagtui.engines.engine import Prepared, Text
 from tagtui.engines.model import Model
 from tagtui.engines.proposals import Proposals
@@ -91,18 +91,10 @@ class RuleSet:
         tokens = np.flatnonzero(outcome.keys != 0)
 
         def work_out(new: Offsets) -> tuple[Proposals, Prepared]:
-            starts, ends = outcome.starts[tokens[new]], outcome.ends[tokens[new]]
-            bounds, entries = bounds_of(ends - starts), outcome.kept[ranges(starts, ends)]
-            priors = np.maximum(text.proposals.probabilities[entries], np.float32(1e-20))
-            priors /= np.add.reduceat(priors, bounds[:-1])[owners(bounds)]
-            proposals = Proposals(
-                bounds,
-                text.proposals.tags[entries],
-                priors,
-                text.prepared.by_proposal[EVIDENCE][entries],
-                cache.sources[text.rows[tokens[new]]],
-            )
-            return proposals, self._prepare(WordTypes.of(text.words.take(tokens[new])), proposals)
+            firsts, evidence = tokens[new], text.prepared.by_proposal[EVIDENCE]
+            sources = cache.sources[text.rows[firsts]]
+            proposals = outcome.survivors(firsts, text.proposals, evidence, sources)
+            return proposals, self._prepare(WordTypes.of(text.words.take(firsts)), proposals)
 
         rows = text.rows.copy()
         rows[tokens] = cache.rows(outcome.keys[tokens], work_out)
