@@ -10,6 +10,7 @@ BUILT_IN = {
     "crf": "tagtui.engines.crf:Crf",
     "brill": "tagtui.engines.brill:Brill",
     "maxent": "tagtui.engines.maxent:Maxent",
+    "svm": "tagtui.engines.svm:Svm",
     "mle": "tagtui.engines.mle:Mle",
     "tnt": "tagtui.engines.tnt:Tnt",
     "transformer": "tagtui.engines.transformer:Transformer",

@@ -1,7 +1,6 @@
-"""Feature templates. Each asks for a trait of a nearby word, or for the tags of nearby words."""
+"""Feature templates. Each asks for a trait of a nearby word."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,14 +8,12 @@ from tagtui.corpora.arrays import Array, Flags, Ids, Keys, Offsets, owners
 from tagtui.corpora.keys_kernel import KeyIndex, mixed
 from tagtui.corpora.strings import Strings
 from tagtui.engines.engine import Text
-from tagtui.engines.features.context_kernel import Context, tag_features
+from tagtui.engines.features.context_kernel import Context
 from tagtui.engines.features.traits import Trait, Words
-from tagtui.engines.proposals import Proposals
+from tagtui.engines.proposals import Distributions, Proposals
 from tagtui.engines.tagset import TagSet
 from tagtui.engines.word_types import WordTypes
 
-# The tag of a place beyond the sentence.
-OUTSIDE = -1
 # A model tells its features apart by this many bits of their keys, which halves its size.
 KEY_MASK = np.uint64(0xFFFFFFFF)
 
@@ -30,28 +27,11 @@ def sightings(proposals: Proposals) -> Array:
     return np.bincount(owners(proposals.bounds), proposals.evidence[:, 1], len(proposals))
 
 
-def shifted(tags: Ids, windows: Offsets, offset: int) -> Ids:
-    """For each token, the tag of the one `offset` places on."""
-    edge, offsets = np.array([OUTSIDE], np.int32), np.array([offset], np.int32)
-    every = np.arange(len(tags), dtype=np.int32)
-    found: Ids = Context(tags.reshape(-1, 1), every, offsets, edge).matrix(windows).ravel()
-    return found
-
-
-def tag_keys(template: int, first: Ids, second: Ids | None = None) -> Keys:
-    """The features of one tag, or of two together. Kernels call `tag_feature` for one."""
-    keys: Keys = tag_features(template, first, np.zeros_like(first) if second is None else second)
-    return keys
-
-
 def words_of(text: Text, tagset: TagSet) -> Words:
     """A row for each token, from which to name its features."""
     bounds, kept = text.proposals.entries(text.rows)
-    found = text.proposals
-    found = replace(
-        found, bounds=bounds, tags=found.tags[kept], probabilities=found.probabilities[kept]
-    )
-    return Words(WordTypes.of(text.words), found, np.zeros(len(text.rows), np.bool_), tagset)
+    found = Distributions(bounds, text.proposals.tags[kept], text.proposals.probabilities[kept])
+    return Words(WordTypes.of(text.words), found, tagset)
 
 
 class WordTemplates:
@@ -108,3 +88,8 @@ def recurring(features: Ids, keys: Keys, least: int) -> Flags:
     counts = sum(np.bincount(column, minlength=len(keys)) for column in features.T)
     found: Flags = (counts >= least) & (keys != 0)
     return found
+
+
+def distinct(numbers: Array) -> Array:
+    # Asking for counts makes numpy sort, which is far faster here than its hashing.
+    return np.unique_counts(numbers).values

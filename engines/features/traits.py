@@ -44,8 +44,8 @@ class Words:
 
     types: WordTypes
     proposals: Distributions
-    rare: Flags
     tagset: TagSet
+    rare: Flags | np.bool_ = np.False_
 
     @cached_property
     def patterns(self) -> WordTypes:

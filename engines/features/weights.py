@@ -75,4 +75,4 @@ class Weights:
 def heaviest(names: Sequence[str], weights: Array) -> str:
     """The features that count most, either way."""
     order = np.argsort(-np.abs(weights), kind="stable")[:REASONS]
-    return ", ".join(f"{names[i]} {weights[i]:+.1f}" for i in order if weights[i]) or "a tie"
+    return "; ".join(f"{names[i]} {weights[i]:+.1f}" for i in order if weights[i]) or "a tie"

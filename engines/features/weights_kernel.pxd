@@ -15,4 +15,5 @@ cdef class Table:
     cdef Slot[::1] slots
 
     cdef int32_t base(self, uint64_t feature) noexcept nogil
+    cdef void history(self, int32_t last, int32_t before, int32_t* bases) noexcept nogil
     cdef float score(self, const int32_t* bases, int count, int32_t label) noexcept nogil

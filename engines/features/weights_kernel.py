@@ -4,6 +4,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from cython.cimports.tagtui.engines.features.context_kernel import tag_feature
 
 from tagtui.corpora.arrays import Array, Ids
 
@@ -18,6 +19,14 @@ class Table:
 
     def base(self, feature: uint64_t) -> int32_t:
         return self._bases[self._index.lookup(feature) + 1]
+
+    def history(
+        self, last: int32_t, before: int32_t, bases: cython.pointer[int32_t]
+    ) -> cython.void:
+        """The bases of the three features of `history_keys`."""
+        bases[0] = self.base(tag_feature(0, last, 0))
+        bases[1] = self.base(tag_feature(1, before, 0))
+        bases[2] = self.base(tag_feature(2, last, before))
 
     def score(
         self, bases: cython.pointer[cython.const[int32_t]], count: cython.int, label: int32_t

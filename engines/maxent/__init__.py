@@ -13,12 +13,13 @@ import numpy as np
 from tagtui.corpora.arrays import Array, Ids, bounds_of
 from tagtui.engines.engine import Engine, Prepared, Text, Training
 from tagtui.engines.features.context_kernel import Context
+from tagtui.engines.features.history import describe_history, history_keys
 from tagtui.engines.features.templates import words_of
 from tagtui.engines.features.weights import Weights, heaviest
 from tagtui.engines.lexicon import Lexicon
 from tagtui.engines.maxent import features
 from tagtui.engines.maxent.beam_kernel import Scorer, Search
-from tagtui.engines.maxent.features import AROUND, HISTORY, NO_LABEL, OWN, PRIOR_POWER
+from tagtui.engines.maxent.features import AROUND, NO_LABEL, OWN, PRIOR_POWER
 from tagtui.engines.model_file import Arrays
 from tagtui.engines.options import Option, Settings
 from tagtui.engines.proposals import Distributions, Proposals
@@ -86,11 +87,10 @@ class Maxent(Engine):
             (
                 text.prepared.by_type["own"][text.rows[token]],
                 self._context(text).matrix(text.windows)[token],
-                self._weights.bases(features.history_keys(path, text.windows)[token]),
+                self._weights.bases(history_keys(path, text.windows)[token]),
             )
         )
-        before, last = ["none", "none", *map(self.tagset.name, path[:token])][-2:]
-        history = map("{} {}".format, HISTORY, (last, before, f"{before}, {last}"))
+        history = describe_history(path, token, self.tagset.name)
         names = [*OWN.describe(words, token), *AROUND.describe(words, token), *history]
         labels = self._labels[tags, :, None]
         weights = (self._weights.read(bases, labels) * (labels != NO_LABEL)).sum(1)

@@ -5,7 +5,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import exp, expf, logf
 from cython.cimports.libc.stdint import int32_t, int64_t
-from cython.cimports.tagtui.engines.features.context_kernel import Context, tag_feature
+from cython.cimports.tagtui.engines.features.context_kernel import Context
 from cython.cimports.tagtui.engines.features.weights_kernel import Table
 
 from tagtui.corpora.arrays import Floats, Ids, Offsets
@@ -152,9 +152,7 @@ class Search:
         count: cython.int,
     ) -> cython.void:
         """Score the shortlist after this state."""
-        state.history[0] = self.scorer.table.base(tag_feature(0, state.tag, 0))
-        state.history[1] = self.scorer.table.base(tag_feature(1, state.before, 0))
-        state.history[2] = self.scorer.table.base(tag_feature(2, state.tag, state.before))
+        self.scorer.table.history(state.tag, state.before, state.history)
         best: cython.float = -1e30
         total: cython.float = 0
         i: cython.int

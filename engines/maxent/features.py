@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tagtui.corpora.arrays import Ids, Keys, Offsets
+from tagtui.corpora.arrays import Ids
 from tagtui.engines.features import traits
-from tagtui.engines.features.templates import WordTemplates, at, shifted, sightings, tag_keys
+from tagtui.engines.features.templates import WordTemplates, at, sightings
 from tagtui.engines.features.traits import Words, if_rare, prefix, suffix, unless_rare
 from tagtui.engines.options import Settings
 from tagtui.engines.proposals import Proposals
@@ -25,17 +25,10 @@ AROUND = WordTemplates(
     at([1], traits.AMBIGUITY_CLASS),
     at([1, 2], traits.LIKELIEST_TAG),
 )
-HISTORY = ("tag at -1", "tag at -2", "tags at -2 and -1")
-
-
-def history_keys(tags: Ids, windows: Offsets) -> Keys:
-    """For each token, a row of the features of `HISTORY`."""
-    last, before = shifted(tags, windows, -1), shifted(tags, windows, -2)
-    return np.column_stack((tag_keys(0, last), tag_keys(1, before), tag_keys(2, last, before)))
 
 
 def described(types: WordTypes, proposals: Proposals, tagset: TagSet, settings: Settings) -> Words:
-    return Words(types, proposals, sightings(proposals) < settings["rare"], tagset)
+    return Words(types, proposals, tagset, sightings(proposals) < settings["rare"])
 
 
 def labels_of(tagset: TagSet, factored: bool) -> Ids:

@@ -5,7 +5,8 @@ import numpy as np
 from tagtui.corpora.arrays import Array, Ids, Keys
 from tagtui.corpora.keys_kernel import KeyIndex
 from tagtui.engines.engine import Training
-from tagtui.engines.features.templates import recurring
+from tagtui.engines.features.history import history_keys
+from tagtui.engines.features.templates import distinct, recurring
 from tagtui.engines.features.weights import Weights
 from tagtui.engines.held_out import HeldOut
 from tagtui.engines.maxent import features
@@ -51,7 +52,7 @@ def _features(training: Training, held_out: HeldOut) -> tuple[Keys, Ids]:
     words = features.described(
         held_out.types, held_out.proposals, training.tagset, training.settings
     )
-    history = features.history_keys(training.tags, training.windows)
+    history = history_keys(training.tags, training.windows)
     parts = [
         templates.numbered(words, held_out.cases[0], training.windows, index)
         for templates in (features.OWN, features.AROUND)
@@ -64,12 +65,7 @@ def _pairs_seen(numbers: Ids, tags: Ids, models: Ids) -> Array:
     """As in the paper, a feature gets a weight only for the labels that it was seen with."""
     found = []
     for column in numbers.T:
-        with_tags = _distinct(column.astype(np.int64) << 32 | tags)
+        with_tags = distinct(column.astype(np.int64) << 32 | tags)
         labels = models[:, with_tags.astype(np.int32)]
-        found.append(_distinct((with_tags >> 32 << 32 | labels)[labels != NO_LABEL]))
-    return _distinct(np.concatenate(found))
-
-
-def _distinct(numbers: Array) -> Array:
-    # Asking for counts makes numpy sort, which is far faster here than its hashing.
-    return np.unique_counts(numbers).values
+        found.append(distinct((with_tags >> 32 << 32 | labels)[labels != NO_LABEL]))
+    return distinct(np.concatenate(found))

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagtui.corpora.block import Block
+from tagtui.engines.features.history import history_keys
 from tagtui.engines.features.weights import Weights
-from tagtui.engines.maxent.features import history_keys
 from tagtui.engines.model_file import Arrays
 from tagtui.engines.tagger import Tagger
 from tagtui.engines.training import Recipe, train
@@ -39,7 +39,7 @@ def test_a_tag_depends_on_the_two_before_it_together(tagged):
     tagger = Tagger(train(tagged(*rows * 40), Recipe("maxent")))
     tagging = tagger.tag(tagged(*rows))
     assert tagging.column("tag").tolist()[2::3] == ["S", "S", "D", "D"]
-    assert "tags at -2 and -1 B, A +" in tagging.explain(11)[0]
+    assert "tags at -2 and -1 B then A +" in tagging.explain(11)[0]
 
 
 @pytest.mark.parametrize("factored", [False, True])
