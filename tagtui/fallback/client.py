@@ -122,7 +122,8 @@ class Client:
             stats.seconds += end - start
             self._pace.note(start, end)
         if isinstance(reply, Exception):
-            raise Failure(f"cannot be reached ({str(getattr(reply, 'reason', reply))[:100]})")
+            cause = " ".join(str(getattr(reply, "reason", reply)).split())
+            raise Failure(f"cannot be reached ({cause[:100]})")
         fair = settings.web_timeout / 4
         self._patience = min(self._patience + fair - (end - start), settings.web_timeout)
         return reply

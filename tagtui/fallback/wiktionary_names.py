@@ -3,10 +3,10 @@
 _NAMES = {
     "NOUN": "nouns, noun forms, noun plural forms, verbal nouns",
     "PROPN": "proper nouns, proper noun forms",
-    "VERB AUX": "verbs, verb forms, gerunds, infinitives",
+    # Auxiliaries are verbs here too, but an unknown word is almost never one.
+    "VERB": "verbs, verb forms, gerunds, infinitives, adverbial participles",
     "VERB ADJ": "participles, participle forms, past participles, present participles, "
     "past participle forms, adjectival participles",
-    "VERB": "adverbial participles",
     "ADJ": "adjectives, adjective forms, comparative adjectives, superlative adjectives",
     "ADV": "adverbs, adverb forms, comparative adverbs, superlative adverbs",
     "PRON DET": "pronouns, pronoun forms",

@@ -1,0 +1,304 @@
+import gzip
+import itertools
+import json
+import time
+
+import pytest
+
+from tagtui.fallback.client import Pace
+from tagtui.fallback.settings import Fallbacks
+from tagtui.fallback.wiktionary import Wiktionary
+from tagtui.models import load_model
+
+TEXT = "We saw the blick on a hill."
+SOURCES = ("wiktionary", "wikipedia", "searxng")
+SNIPPETS = [
+    "Well, they want to <span class='searchmatch'>blick</span> on a whim, don&#039;t they?",
+    "Later we saw the dog on a leash.",
+]
+
+
+def invented_words(count):
+    endings = itertools.product("bdgklmn", "aeiou", "bdgklmn")
+    return ["zor" + "".join(ending) for ending in itertools.islice(endings, count)]
+
+
+def stored(cli):
+    return json.loads(cli("lexicon", "list", "--json").stdout)
+
+
+def test_words_are_deduplicated_and_sent_fifty_a_request(tag, server):
+    words = invented_words(120)
+    tag(" ".join(words * 2) + " the dog", *server.options())
+    assert [titles.split("|") for titles in server.sent("titles")] == [
+        words[:50],
+        words[50:100],
+        words[100:],
+    ]
+
+
+def test_only_whole_category_names_of_the_language_count(tag, server):
+    server.categories = {
+        "blick": ["English adjectives", "Old English nouns", "Polish nouns", "English lemmas"],
+        "wug": ["Polish verbs"],
+    }
+    words = tag("the blick, the wug", *server.options()).words
+    assert (words["blick"], words["wug"].split()[1]) == ("ADJ web", "guesser")
+
+
+def test_lexicons_come_before_the_web(tag, write, server):
+    tag("the blick, the wug", "--backup", write("b", "blick\tJJ\n"), *server.options())
+    assert server.sent("titles") == ["wug"]
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_second_run_makes_no_request_and_gives_the_same_output(cli, tag, write, server, source):
+    server.categories, server.snippets = {"blick": ["English verbs"]}, SNIPPETS
+    text = TEXT + " A wug ran."
+    first = tag(text, *server.options(source), columns="tag,prob,source")
+    assert first.words["blick"].endswith("web")
+    assert first.words["wug"].endswith("guesser")
+    server.requests.clear()
+    second = tag(text, *server.options(source), columns="tag,prob,source")
+    assert (second.stdout, second.stderr, server.requests) == (first.stdout, "", [])
+
+    exported = write("export.tsv", cli("lexicon", "export").stdout)
+    result = tag(text, "--backup", exported)
+    assert (result.words["blick"], result.stderr) == ("VERB backup", "")
+
+
+def test_the_store_is_keyed_by_language_and_server_but_not_by_model(tag, server):
+    tag(TEXT, *server.options())
+    tag(TEXT, *server.options(), "-e", "tnt")
+    assert len(server.requests) == 1
+    tag(TEXT, *server.options(), "--web-lang", "pl")
+    tag(TEXT, *server.options(), "--web-url", f"{server.url}/other/api.php")
+    assert len(server.requests) == 3
+
+
+@pytest.mark.parametrize(("source", "name"), [("wikipedia", "srsearch"), ("searxng", "q")])
+def test_the_three_context_queries(tag, server, source, name):
+    tag(TEXT, *server.options(source))
+    assert server.sent(name) == ['"blick on a"', '"saw the blick"', '"saw the" "on a"']
+
+
+def test_found_contexts_change_the_tag(tag, server):
+    assert tag("Stop, blick it", "-e", "mle").words["blick"] != "VERB guesser"
+    server.snippets = [f"Now {who} should blick it again." for who in ("we", "you", "they", "I")]
+    assert tag("Stop, blick it", *server.options("searxng")).words["blick"] == "VERB web"
+
+
+def test_the_limit_caps_requests_and_the_rest_is_counted(tag, server):
+    words = invented_words(120)
+    result = tag(" ".join(words * 2), *server.options(), "--web-limit", 1, "-j", 2)
+    assert (len(server.requests), len(result.tokens)) == (1, 240)
+    assert result.stderr == (
+        "tagtui: 70 unknown words left to the guesser: --web-limit 1 was reached.\n"
+    )
+
+
+SECRETS = [
+    "zorba@quxmail.example",
+    "zorba @ quxmail . example",
+    "https://zorba.example/quxpath?quxkey=zorba",
+    "quxsite.example",
+    "4111-1111-1111",
+    "۰۹۱۲۳۴۵",
+    "sk-zorba-quxlive-4f9a",
+    "zorba-quxa-quxb-quxc",
+    "quxpass=zorba",
+    "qux_zorba",
+    "quxZorbaKeyWq",
+    "deadbeefcafe",
+    "AKIAQUXZORBAEXAMPLE",
+    "qux" + "zorba" * 7,
+    "/home/zorba/quxfile",
+]
+
+
+@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("format", ["text", "tokens"])
+def test_addresses_numbers_and_keys_are_never_sent(tag, server, source, format):
+    secrets = [secret for secret in SECRETS if format == "tokens" or " " not in secret]
+    text = "".join(f"my {secret} blick {secret} is here\n\n" for secret in secrets)
+    tag(text, *server.options(source), "--from", format)
+    name = {"wiktionary": "titles", "wikipedia": "srsearch", "searxng": "q"}[source]
+    assert [sent.strip('"') for sent in server.sent(name)] == ["blick"]
+
+
+def test_query_syntax_is_never_sent(tag, server):
+    text = 'a !!blick :wug <frob zo"rp zo*rp zo|rp zo#rp zo[rp Talk:zorp'
+    for source in SOURCES:
+        tag(text, *server.options(source), "--from", "tokens")
+    assert server.requests == []
+
+
+def test_words_of_other_scripts_are_sent_in_their_look_up_spelling(tag, server):
+    tag("z\u0307o\u0301łwik بچه\u200cهايك हिन्दी o’blick", *server.options(), "--from", "tokens")
+    assert server.sent("titles") == ["żółwik|بچه\u200cهایک|हिन्दी|o'blick"]
+
+
+def test_headers_and_gzip(tag, server, monkeypatch):
+    server.categories = {"blick": ["English adjectives"]}
+    server.script = [
+        lambda h: h.reply(
+            gzip.compress(json.dumps(server.answer(h.query)).encode()), Content_Encoding="gzip"
+        )
+    ]
+    monkeypatch.setenv("TAGTUI_WEB_CONTACT", "żo@example.org\r\nX-Evil: 1")
+    assert tag(TEXT, *server.options()).words["blick"] == "ADJ web"
+    [request] = server.requests
+    assert request.headers["User-Agent"].startswith("TagtuiBot/")
+    assert "o@example.org" in request.headers["User-Agent"]
+    assert "X-Evil" not in request.headers
+    assert (request.headers["Accept-Encoding"], request.query["maxlag"]) == ("gzip", "5")
+
+
+def trickle(handler):
+    handler.wfile.write(b"HTTP/1.0 200 OK\r\n")
+    while not handler.server.closing.wait(0.05):
+        handler.wfile.write(b"x")
+
+
+FAULTS = {
+    "silent": lambda h: h.server.closing.wait(),
+    "trickling": trickle,
+    "hangs up": lambda h: None,
+    "not HTTP": lambda h: h.wfile.write(b"\x1b[31mhello\r\n\r\n"),
+    "forbidden": lambda h: h.reply(b"no", 403),
+    "broken": lambda h: h.reply({"error": "oops"}, 500),
+    "throttling": lambda h: h.reply(b"<html>", 429, Retry_After=0),
+    "throttling for long": lambda h: h.reply(b"<html>", 429, Retry_After=86400),
+    "redirecting": lambda h: h.reply(b"", 302, Location=f"{h.server.url}/elsewhere"),
+    "HTML": lambda h: h.reply(b"<html>Welcome</html>"),
+    "other JSON": lambda h: h.reply([1, 2]),
+    "wrong types": lambda h: h.reply({"query": {"pages": [3], "search": [3]}, "results": [3]}),
+    "hollow": lambda h: h.reply({"query": {"pages": []}}),
+    "deep JSON": lambda h: h.reply(b"[" * 100_000),
+    "cut short": lambda h: h.reply(b'{"query"', Content_Length=99),
+    "bad gzip": lambda h: h.reply(b"plain", Content_Encoding="gzip"),
+    "API error": lambda h: h.reply({"error": {"code": "readapidenied"}}),
+    "lagging": lambda h: h.reply({"error": {"code": "maxlag"}}, Retry_After=0),
+    "no engines": lambda h: h.reply({"results": [], "unresponsive_engines": [["e", "timeout"]]}),
+    "never ending": lambda h: h.reply(
+        {"query": {"pages": [{"title": "blick"}]}, "continue": {"clcontinue": "2|A"}}
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_costs_one_warning_and_is_not_stored(cli, tag, server, fault):
+    plain = tag(TEXT).stdout
+    server.script, server.repeat = [FAULTS[fault]], True
+    for source in SOURCES:
+        server.requests.clear()
+        result = tag(TEXT, *server.options(source), "--web-timeout", 0.3)
+        assert result.stdout == plain
+        warning, closing = result.stderr.splitlines()
+        assert warning.startswith(f"tagtui: warning: {server.url}")
+        assert warning.isprintable()
+        assert "1 unknown word left" in closing
+        assert len(server.requests) <= 4
+        assert not any("elsewhere" in request.path for request in server.requests)
+    assert stored(cli) == []
+
+
+def test_a_dead_server(tag, server):
+    server.shutdown()
+    server.server_close()
+    assert "cannot be reached" in tag(TEXT, *server.options()).stderr
+
+
+def test_a_server_that_is_always_slow_is_given_up(tag, server):
+    server.script = [lambda h: (time.sleep(0.2), h.reply(server.answer(h.query)))]
+    server.repeat = True
+    text = ", ".join(invented_words(50))
+    assert "--web-timeout" in tag(text, *server.options("searxng"), "--web-timeout", 0.3).stderr
+    assert len(server.requests) < 5
+
+
+def test_retry_after_is_obeyed(tag, server):
+    server.categories = {"blick": ["English adjectives"]}
+    server.script = [
+        lambda h: h.reply(b"", 429, Retry_After=1),
+        lambda h: h.reply({"error": {"code": "maxlag"}}, Retry_After=0),
+    ]
+    start = time.monotonic()
+    result = tag(TEXT, *server.options())
+    assert time.monotonic() - start >= 1
+    assert (result.words["blick"], result.stderr) == ("ADJ web", "")
+
+
+@pytest.mark.parametrize(("status", "advice"), [(403, "search.formats"), (429, "pass_ip")])
+def test_searxng_refusals_name_the_remedy(tag, server, status, advice):
+    server.script = [lambda h: h.reply(b"", status)]
+    assert advice in tag(TEXT, *server.options("searxng")).stderr
+
+
+def test_requests_are_paced_by_default(tag, server):
+    start = time.monotonic()
+    tag(TEXT, "--web", "wikipedia", "--web-url", server.url)
+    assert len(server.requests) == 3
+    assert time.monotonic() - start >= 0.5
+
+
+@pytest.mark.parametrize(("has_contact", "per_minute"), [(True, 200), (False, 10)])
+def test_wikimedia_rules_hold_whatever_the_rate(has_contact, per_minute):
+    address = Wiktionary(Fallbacks(web="wiktionary"), load_model("en"), print).scope.server
+    pace, starts = Pace(address, 1000, has_contact), []
+    for _ in range(450):
+        starts.append(pace.next_start)
+        pace.note(starts[-1], starts[-1] + 0.01)
+    assert all(late - early >= 1 for early, late in zip(starts, starts[4:], strict=False))
+    assert all(late - early >= 60 for early, late in zip(starts, starts[per_minute:], strict=False))
+    pace.note(9000, 9002)
+    assert pace.next_start == 9007
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--web", "bing"),
+        ("--web-url", "ftp://127.0.0.1/"),
+        ("--web-url", "127.0.0.1"),
+        ("--web-lang", "en/x"),
+        ("--web-lang", "qq"),
+        ("--eviction", "fifo"),
+        ("--store-size", 0),
+        ("--web-limit", -1),
+    ],
+)
+def test_wrong_options(tag, server, options):
+    assert options[0] in tag(TEXT, *server.options(), *options, status=2).stderr
+    assert server.requests == []
+
+
+def test_managing_the_store(cli, tag, server, tmp_path):
+    server.categories = {"blick": ["English nouns", "English verb forms"]}
+    for text in ("blick wug", "blick", "frob"):
+        tag(text, *server.options(), "--store-size", 2, "--eviction", "lfu")
+    assert [(e["query"], e["answer"], e["frequency"]) for e in stored(cli)] == [
+        ("blick", ["nouns", "verb forms"], 2),
+        ("frob", [], 1),
+    ]
+    assert cli("lexicon", "list").stdout.startswith("blick\tnouns, verb forms\t2\t")
+    stats = json.loads(cli("lexicon", "stats", "--json").stdout)
+    assert (stats["size"], stats["hits"], stats["evictions"]) == (2, 1, 1)
+    assert "2 answers" in cli("lexicon", "stats").stdout
+    assert cli("lexicon", "export").stdout == "blick\tNOUN\tVERB\n"
+    assert "2" in cli("lexicon", "clear").stderr
+    assert stored(cli) == []
+    assert not any(b"blick" in path.read_bytes() for path in (tmp_path / "tagtui-home").iterdir())
+
+
+def test_live_counters(server):
+    fallbacks = Fallbacks(web="wiktionary", web_url=server.url, web_rate=1000, store_size=2)
+    model = load_model("en")
+    server.categories = {"wug": ["English nouns"]}
+    for text in (b"blick frob", b"the frob wug"):
+        counts = fallbacks.tagger(model).tag(model.tokenizer.split(text)).source_counts()
+    assert (counts["model"], counts["guesser"], counts["web"]) == (1, 1, 1)
+    stats = fallbacks.stats
+    assert (stats.size, stats.hit_rate, stats.evictions, stats.requests) == (2, 0.25, 1, 2)
+    assert stats.latency > 0
+    fallbacks.close()
