@@ -109,6 +109,9 @@ Cluster = Annotated[
         "--cluster", metavar="ADDRESS", help="Run on this Dask scheduler, as in tcp://host:8786."
     ),
 ]
+TagSplit = Annotated[
+    str, typer.Option(metavar="HOW", help="auto, none, positions, or separators such as ':'.")
+]
 TagMap = Annotated[
     str | None,
     typer.Option(

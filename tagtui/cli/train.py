@@ -45,9 +45,7 @@ def train(
         str | None,
         typer.Option(help="What to learn: upos, xpos, xpos+feats...", show_default="all"),
     ] = None,
-    tag_split: Annotated[
-        str, typer.Option(metavar="HOW", help="auto, none, positions, or separators such as ':'.")
-    ] = "auto",
+    tag_split: options.TagSplit = "auto",
     tagmap: options.TagMap = None,
     base: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Continue from this model.")

@@ -54,6 +54,14 @@ def check_tags(corpus: Block, tags: Column, known: Sequence[Column], owner: str)
     )
 
 
+def check_held_out(training: Block, held: Block, layers: Sequence[str]) -> None:
+    for layer in layers:
+        if layer not in held.given:
+            raise missing_layer(held, layer, "the training corpus has it")
+    if "xpos" in layers:
+        check_tags(held, held.given["xpos"], [training.given["xpos"]], "the training corpus")
+
+
 def missing_layer(corpus: Block, layer: str, wanting: str) -> InputError:
     has = ", ".join(f"{name} ({excerpt(column[0])})" for name, column in corpus.given.items())
     return InputError(

@@ -7,15 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from tagtui.corpora import files
-from tagtui.corpora.arrays import Array, Offsets
+from tagtui.corpora.arrays import Offsets
 from tagtui.corpora.block import Block
-from tagtui.corpora.formats import Reading, input_format, scan_kernel
+from tagtui.corpora.formats import Field, Reading, Writing, input_format, scan_kernel, write_block
 from tagtui.corpora.formats.inputs import shown_name
+from tagtui.corpora.formats.joining import joined
 from tagtui.corpora.strings import Strings
 from tagtui.errors import UsageError
 
 DOCUMENT = rb"#\s*newdoc\b|<(?:text|doc)\b"
 PARAGRAPH = rb"#\s*new(?:doc|par)\b"
+# What stands before and after a sentence's lines.
+FRAMES = {"vrt": ("<s>\n", "\n</s>\n"), "slash": ("", "\n")}
 
 
 class Source:
@@ -24,24 +27,47 @@ class Source:
     def __init__(self, path: str, reading: Reading, corpus: Block, sentences: Offsets) -> None:
         assert corpus.lines is not None
         self.format = input_format(path, reading)
-        self.sentences = sentences
+        self._corpus, self._sentences = corpus, sentences
         bounds = corpus.sentence_bounds()
-        self.first_lines = corpus.lines[bounds[sentences]] - 1
-        self.last_lines = corpus.lines[bounds[sentences + 1] - 1] - 1
-        data = b"".join(
-            files.decoded(files.chunks_of(path), path, reading.encoding, reading.errors)
-        )
+        self._firsts = corpus.lines[bounds[sentences]] - 1
+        self._lasts = corpus.lines[bounds[sentences + 1] - 1] - 1
+        chunks = files.decoded(files.chunks_of(path), path, reading.encoding, reading.errors)
+        data = b"".join(chunks)
         starts, ends = scan_kernel.lines(data, True)
-        self.lines = Strings(data, starts[:-1], ends)
+        self._lines = Strings(data, starts[:-1], ends)
 
-    def sentences_after(self, opening: bytes) -> Array:
+    def sentences_after(self, opening: bytes) -> Offsets:
         """The sentences that come first in the file, or after a line with this opening."""
-        found = [match.start() for match in re.finditer(opening, self.lines.data)]
-        if self.format not in ("conllu", "vrt"):
-            found = []
-        lines = np.flatnonzero(np.isin(self.lines.starts, found))
-        following = np.unique(np.append(self.first_lines.searchsorted(lines), 0))
-        return self.sentences.take(following[following < len(self.sentences)])
+        data = self._lines.data if self.format in ("conllu", "vrt") else b""
+        found = [match.start() for match in re.finditer(opening, data)]
+        lines = np.flatnonzero(np.isin(self._lines.starts, found))
+        following = np.unique(np.append(self._firsts.searchsorted(lines), 0))
+        return self._sentences.take(following[following < len(self._sentences)])
+
+    def header(self) -> bytes:
+        """The row that names the columns, if there is one."""
+        if self.format != "columns":
+            return b""
+        row = self._lines.data[: self._lines.starts[self._firsts[0]]].strip(b"\r\n")
+        return row + b"\n" if row.strip() else b""
+
+    def copy(self, sentences: Offsets) -> bytes:
+        """Those of these sentences that are in this file, with all their columns and comments."""
+        chosen = np.isin(self._sentences, sentences)
+        if self.format == "jsonl":
+            # A record may hold several sentences, so each is written anew.
+            part = self._corpus.select(self._sentences[chosen])
+            fields = [Field("token", part.words), *map(Field, part.given, part.given.values())]
+            return write_block(part, fields, Writing("jsonl"))
+        firsts, lasts, lines = self._firsts[chosen], self._lasts[chosen], self._lines
+        if self.format == "conllu":
+            _, _, widths = scan_kernel.cells(lines.data, lines.starts, lines.ends, 1)
+            blanks = np.concatenate(([-1], np.flatnonzero(widths == 0), [len(lines)]))
+            after = blanks.searchsorted(firsts)
+            firsts, lasts = blanks[after - 1] + 1, blanks[after] - 1
+        before, behind = FRAMES.get(self.format, ("", "\n\n"))
+        spans = Strings(lines.data, lines.starts[firsts], lines.ends[lasts])
+        return joined(before, spans, behind).data.replace(b"\r\n", b"\n")
 
 
 def sources_of(paths: Sequence[str], reading: Reading, corpus: Block) -> list[Source]:
@@ -53,15 +79,14 @@ def sources_of(paths: Sequence[str], reading: Reading, corpus: Block) -> list[So
                 "does not allow. Save it as a file."
             )
     assert corpus.files is not None
-    numbers = file_numbers(corpus)
-    names = corpus.files.take(corpus.sentence_bounds()[:-1])
-    by_name = {shown_name(path): path for path in paths}
-    runs = np.split(np.arange(len(numbers)), np.flatnonzero(np.diff(numbers)) + 1)
-    return [Source(by_name[names[run[0]]], reading, corpus, run) for run in runs]
+    by_name, bounds = {shown_name(path): path for path in paths}, corpus.sentence_bounds()
+    return [
+        Source(by_name[corpus.files[bounds[sentences[0]]]], reading, corpus, sentences)
+        for sentences in sentences_by_file(corpus)
+    ]
 
 
-def file_numbers(corpus: Block) -> Array:
-    """For each sentence, the number of its file."""
+def sentences_by_file(corpus: Block) -> list[Offsets]:
     assert corpus.files is not None
     keys = corpus.files.take(corpus.sentence_bounds()[:-1]).keys()
-    return np.cumsum(np.append(False, keys[1:] != keys[:-1]))
+    return np.split(np.arange(len(keys)), np.flatnonzero(keys[1:] != keys[:-1]) + 1)

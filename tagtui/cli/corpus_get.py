@@ -1,0 +1,62 @@
+"""`tagtui corpus get`"""
+
+import shlex
+from typing import Annotated
+
+import typer
+
+from tagtui.cli import options
+from tagtui.cli.display import print_json, print_table, progress_bar, say
+from tagtui.lab.treebanks import REPOSITORIES, Treebank, download
+
+
+def get(
+    name: Annotated[str, typer.Argument(help="A treebank, such as Finnish-TDT.")],
+    release: Annotated[
+        str | None, typer.Option(metavar="VERSION", help="Such as 2.14.", show_default="the latest")
+    ] = None,
+    refresh: Annotated[bool, typer.Option("--refresh", help="Download it again.")] = False,
+    mirror: Annotated[
+        str,
+        typer.Option(metavar="URL", envvar="TAGTUI_UD_MIRROR", help="Where the repositories are."),
+    ] = REPOSITORIES,
+    json: options.Json = False,
+) -> None:
+    """Download a Universal Dependencies treebank, once, and show its licence and files.
+
+    Example: tagtui corpus get Finnish-TDT
+    """
+    treebank = Treebank.named(name, release)
+    cached = bool(treebank.files()) and not refresh
+    if not cached:
+        with progress_bar() as bar:
+            task = bar.add_task(f"Downloading {treebank.name}", total=None)
+            download(
+                treebank,
+                release,
+                mirror,
+                lambda done, total: bar.update(task, completed=done, total=total),
+            )
+    files = list(map(str, treebank.files()))
+    licence, credit = treebank.licence(), treebank.metadata("Contributors")
+    if json:
+        about = {"name": treebank.name, "licence": licence, "credit": credit, "cached": cached}
+        print_json(about | {"folder": str(treebank.folder), "files": files})
+    else:
+        rows = [("licence", licence), ("credit", credit or "not stated")]
+        rows += [("folder", str(treebank.folder)), *(("file", f.name) for f in treebank.files())]
+        print_table(treebank.name + " (already here)" * cached, ["", ""], rows)
+    if treebank.metadata("Includes text") == "no":
+        say("This treebank comes without its words. Its README says how to add them.")
+    elif not json:
+        _suggest_training(treebank)
+
+
+def _suggest_training(treebank: Treebank) -> None:
+    if not (training := treebank.files("train")):
+        say("It has no training file. Make one with `tagtui corpus split`.")
+        return
+    language = training[0].name.partition("_")[0]
+    command = ["tagtui", "train", *training, "-o", f"{language}.tagtui", "--lang", language]
+    command += [part for dev in treebank.files("dev")[:1] for part in ("--dev", dev)]
+    say(f"To train on it: {shlex.join(map(str, command))}")

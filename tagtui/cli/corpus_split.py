@@ -1,0 +1,97 @@
+"""`tagtui corpus split`"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from tagtui.cli import options
+from tagtui.cli.cutting import CuttingOptions, percentages
+from tagtui.cli.display import counting, print_json, print_table, whole
+from tagtui.cli.gold import Corpora
+from tagtui.cli.groups import grouped
+from tagtui.corpora.arrays import Array, Offsets
+from tagtui.corpora.files import replacing
+from tagtui.errors import InputError, UsageError
+from tagtui.lab import splits
+from tagtui.lab.sources import sources_of
+
+NAMES = {2: ("train", "test"), 3: ("train", "dev", "test")}
+
+
+@grouped
+def split(
+    corpora: Corpora,
+    *,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write.")],
+    shares: Annotated[
+        str | None,
+        typer.Option(metavar="PERCENTS", help="Train, dev and test.", show_default="80,10,10"),
+    ] = None,
+    folds: Annotated[
+        int | None, typer.Option("--folds", "-k", min=2, help="Make so many equal parts.")
+    ] = None,
+    kuta: Annotated[
+        bool,
+        typer.Option("--kuta", help="Make 20 stratified parts, a test set and six training sets."),
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
+    cutting: CuttingOptions,
+    json: options.Json = False,
+) -> None:
+    """Cut a corpus into parts, keeping every column and comment.
+
+    Example: tagtui corpus split corpus.conllu --shares 80,10,10 -o parts
+    """
+    if (shares is not None) + bool(folds) + kuta > 1:
+        raise UsageError("choose one of --shares, --folds and --kuta.")
+    if cutting.source.alternatives:
+        raise UsageError("the parts keep the tags as they are. Leave out --alternatives.")
+    if kuta:
+        cutting = replace(cutting, stratify=cutting.stratify or "file")
+    corpus = cutting.source.read(*corpora)
+    files = sources_of(corpora, cutting.source.reading(), corpus)
+    if len({(file.format, file.header()) for file in files}) > 1:
+        raise InputError("the files differ in format or in header. Give files that are alike.")
+    suffix = "tsv" if files[0].format == "columns" else files[0].format
+    parts = _parts(cutting.positions(corpora, corpus), shares, folds, kuta)
+    paths = {output / f"{name}.{suffix}": sentences for name, sentences in parts.items()}
+    for path in filter(Path.exists, paths):
+        if any(map(path.samefile, corpora)):
+            raise UsageError(f"{path}: a part would overwrite the corpus. Choose another folder.")
+        if not force:
+            raise InputError(f"{path} exists. Choose another folder, or pass --force.")
+    output.mkdir(parents=True, exist_ok=True)
+    for path, sentences in counting("Writing", paths.items(), len(paths)):
+        with replacing(path) as written:
+            written.write(files[0].header() + b"".join(file.copy(sentences) for file in files))
+    lengths = np.diff(corpus.sentence_bounds())
+    rows = [(str(path), len(chosen), int(lengths[chosen].sum())) for path, chosen in paths.items()]
+    if json:
+        print_json({"parts": [{"file": f, "sentences": s, "tokens": t} for f, s, t in rows]})
+    else:
+        cells = ((name, *map(whole, counts)) for name, *counts in rows)
+        print_table("Parts", ["file", ">sentences", ">tokens"], cells)
+
+
+def _parts(
+    positions: Array, shares: str | None, folds: int | None, kuta: bool
+) -> dict[str, Offsets]:
+    if kuta:
+        parts = _numbered(splits.folds(positions, splits.KUTA_PARTS))
+        positions, held = splits.hold_out(positions)
+        sets = {f"train-{size:02}": splits.sample(positions, size) for size in splits.KUTA_SIZES}
+        return {f"part-{name}": part for name, part in parts.items()} | sets | {"test": held}
+    if folds:
+        return _numbered(splits.folds(positions, folds))
+    percents = percentages("--shares", "80,10,10" if shares is None else shares)
+    if len(percents) not in NAMES or round(sum(percents), 6) not in (1, 100):
+        raise UsageError(f"--shares {shares}: give two or three that add up to 100, as 80,10,10.")
+    return dict(zip(NAMES[len(percents)], splits.parts(positions, percents), strict=True))
+
+
+def _numbered(parts: list[Offsets]) -> dict[str, Offsets]:
+    width = max(2, len(str(len(parts))))
+    return {f"{number:0{width}}": part for number, part in enumerate(parts, 1)}

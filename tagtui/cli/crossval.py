@@ -1,0 +1,77 @@
+"""`tagtui crossval`"""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from tagtui.cli.display import percent, print_json, print_table, say, whole
+from tagtui.cli.experiment import ExperimentOptions
+from tagtui.cli.gold import Corpora
+from tagtui.cli.groups import grouped
+from tagtui.errors import UsageError
+from tagtui.lab import splits
+from tagtui.lab.experiments import cross_validate
+from tagtui.lab.report import Report
+from tagtui.lab.sources import sentences_by_file
+from tagtui.lab.trials import rotated
+
+DEFAULT_FOLDS = 10
+SHOWN = ("all", "known", "unknown", "sentences")
+
+
+@grouped
+def crossval(
+    corpora: Corpora,
+    *,
+    folds: Annotated[
+        int | None,
+        typer.Option("--folds", "-k", min=2, help="The folds to make.", show_default="10"),
+    ] = None,
+    given: Annotated[bool, typer.Option("--given", help="Each file is one fold.")] = False,
+    score_tagmap: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MAP", help="Also score with the tags simplified after tagging."),
+    ] = None,
+    experiment: ExperimentOptions,
+) -> None:
+    """Cross-validate engines: train on all folds but one, and score on that, in turn.
+
+    Example: tagtui crossval corpus.conllu -e tnt,crf
+    """
+    if given and (folds or experiment.cutting.stratify or len(corpora) < 2):
+        raise UsageError("--given takes two files or more, and no --folds or --stratify.")
+    recipes, corpus = experiment.recipes(), experiment.read(*corpora)
+    positions = experiment.cutting.positions(corpora, corpus)
+    parts = sentences_by_file(corpus) if given else splits.folds(positions, folds or DEFAULT_FOLDS)
+    if given and len(parts) < len(corpora):
+        raise UsageError("--given: one of the files is empty. Give sentences in every fold.")
+    if len(corpora) > 1 and not (given or experiment.cutting.stratify):
+        say(f"The files are joined and cut into {len(parts)} new folds; --given keeps each as one.")
+    bench = experiment.bench([corpus], score_tagmap or ())
+    with experiment.runner(bench, len(recipes) * len(parts)) as run:
+        engines = cross_validate(run, recipes, rotated(parts))
+    layer = "+".join(bench.layers)
+    if experiment.json:
+        print_json({"layer": layer, "folds": len(parts), "engines": engines})
+    else:
+        _print(f"Accuracy % of {layer} over {len(parts)} folds", engines)
+
+
+def _print(title: str, engines: Sequence[Report]) -> None:
+    headers = ["engine", *(f">{name}" for name in SHOWN)]
+    print_table(
+        f"{title}: mean ± standard deviation",
+        [*headers, ">train s", ">tokens/s"],
+        (
+            [e["engine"], *_means(e), f"{e['training_seconds']:.1f}", whole(e["tokens_per_second"])]
+            for e in engines
+        ),
+    )
+    for tagmap in engines[0]["simplified"]:
+        rows = ([e["engine"], *_means(e["simplified"][tagmap])] for e in engines)
+        print_table(f"The same, simplified by {tagmap}", headers, rows)
+
+
+def _means(report: Report) -> list[str]:
+    return [f"{percent(report[k]['mean'])}±{percent(report[k]['deviation'])}" for k in SHOWN]

@@ -1,0 +1,87 @@
+"""The options of `crossval`, `curve` and `tune`: `experiment: ExperimentOptions`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Annotated, TypeVar
+
+import typer
+
+from tagtui.cli import options
+from tagtui.cli.cutting import CuttingOptions
+from tagtui.cli.display import counting
+from tagtui.corpora.block import Block
+from tagtui.engines.gold import parse_layers
+from tagtui.engines.options import parse_settings, resolve
+from tagtui.engines.registry import DEFAULT_ENGINE, engine_class
+from tagtui.engines.tagmap import read_tagmap
+from tagtui.engines.training import Recipe
+from tagtui.errors import UsageError
+from tagtui.lab.trials import Bench, Runner
+from tagtui.stream.workers import start_workers
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExperimentOptions:
+    engine: options.Engines = None
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="NAME=VALUE", help="An option; tnt.order=1 is for tnt alone."
+        ),
+    ] = None
+    layer: Annotated[
+        str | None,
+        typer.Option(help="What to learn and score: upos, xpos, xpos+feats..."),
+    ] = None
+    tag_split: options.TagSplit = "auto"
+    tagmap: options.TagMap = None
+    cutting: CuttingOptions
+    jobs: options.Jobs = 0
+    cluster: options.Cluster = None
+    json: options.Json = False
+
+    def read(self, *paths: str) -> Block:
+        return self.cutting.source.read(*paths)
+
+    def recipes(self) -> list[Recipe]:
+        engines = list(dict.fromkeys(options.listed(*self.engine or ()) or [DEFAULT_ENGINE]))
+        settings = by_engine(engines, parse_settings(self.settings or []))
+        for engine in engines:
+            resolve(engine, engine_class(engine).options, settings[engine])
+        return [
+            Recipe(
+                engine=engine,
+                settings=settings[engine],
+                seed=self.cutting.source.seed,
+                layers=parse_layers(self.layer),
+                tag_split=self.tag_split,
+                tagmap=read_tagmap(self.tagmap) if self.tagmap else None,
+            )
+            for engine in engines
+        ]
+
+    def bench(self, corpora: Sequence[Block], tagmaps: Sequence[str] = ()) -> Bench:
+        return Bench(corpora, parse_layers(self.layer), list(map(read_tagmap, tagmaps)))
+
+    @contextmanager
+    def runner(self, bench: Bench, tasks: int | None = None) -> Iterator[Runner]:
+        with start_workers(bench, self.jobs, self.cluster, tasks) as workers:
+            yield lambda trials: counting("Training", workers.map(Bench.run, trials), len(trials))
+
+
+def by_engine(engines: Sequence[str], values: Mapping[str, Value]) -> dict[str, dict[str, Value]]:
+    """Give NAME to each engine that has such an option, and ENGINE.NAME to that one."""
+    names = {engine: [option.name for option in engine_class(engine).options] for engine in engines}
+    found: dict[str, dict[str, Value]] = {engine: {} for engine in engines}
+    for key in sorted(values, key=lambda key: "." in key):
+        scope, _, name = key.rpartition(".")
+        takers = [engine for engine in engines if scope in ("", engine) and name in names[engine]]
+        if not takers:
+            has = "; ".join(f"{k} has {', '.join(v) or 'none'}" for k, v in names.items())
+            raise UsageError(f"there is no option {key!r}: {has}.")
+        for engine in takers:
+            found[engine][name] = values[key]
+    return found

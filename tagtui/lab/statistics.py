@@ -1,0 +1,81 @@
+"""What a corpus holds: tables 2 and 3 of Kuta et al. (2007), and of Aleahmad et al."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tagtui.corpora.arrays import Flags, Keys, Offsets, ranges
+from tagtui.corpora.block import Block
+from tagtui.corpora.keys_kernel import KeyIndex
+from tagtui.engines.tagset import joint_keys, paired
+from tagtui.lab.report import Report
+from tagtui.lab.scoring import joint_names, shown, word_segments
+from tagtui.lab.vocabulary import Vocabulary, word_keys
+
+
+class Census:
+    """A corpus as keys. Ambiguity is by the tags that a word has anywhere in it."""
+
+    def __init__(self, corpus: Block, layers: Sequence[str]) -> None:
+        self._corpus = corpus
+        self._gold = {layer: corpus.given[layer] for layer in layers}
+        self._words = word_keys(corpus)
+        self._tags = joint_keys(self._gold.values())
+        self._lemmas = corpus.given["lemma"].keys() if "lemma" in corpus.given else None
+        forms = corpus.words.labels()
+        self._segments = word_segments(forms.names)[forms.ids]
+        self._ambiguity = Vocabulary(self._words, self._tags).tag_counts(self._words)
+
+    def parameters(self, sentences: Offsets) -> Report:
+        tokens = self._tokens(sentences)
+        ambiguity = self._ambiguity[tokens]
+        return {
+            "tokens": len(tokens),
+            "word_segments": int(self._segments[tokens].sum()),
+            "sentences": len(sentences),
+            "different_tokens": len(KeyIndex(self._words[tokens])),
+            "tags": len(KeyIndex(self._tags[tokens])),
+            "ambiguous_share": float((ambiguity > 1).mean()),
+            "mean_ambiguity": float(ambiguity.mean()),
+            "different_lemmas": None
+            if self._lemmas is None
+            else len(KeyIndex(self._lemmas[tokens])),
+        }
+
+    def novelty(self, training: Offsets, test: Offsets) -> Report:
+        """What the test sentences have that the training sentences lack."""
+        old, new = self._tokens(training), self._tokens(test)
+
+        def unseen(keys: Keys, distinct: bool = False) -> Flags:
+            return (
+                KeyIndex(keys[old]).find(KeyIndex(keys[new]).keys() if distinct else keys[new]) < 0
+            )
+
+        def share(keys: Keys | None, distinct: bool = False) -> float | None:
+            return None if keys is None else float(unseen(keys, distinct).mean())
+
+        new_tags = unseen(paired(self._words, self._tags)) & ~unseen(self._words)
+        return {
+            "unseen_tokens_share": share(self._words),
+            "unseen_lemmas_share": share(self._lemmas),
+            "unseen_different_lemmas_share": share(self._lemmas, distinct=True),
+            "tokens_with_unseen_tags": int(new_tags.sum()),
+            "unseen_different_tags_share": share(self._tags, distinct=True),
+        }
+
+    def words_by_tag_count(self) -> dict[int, int]:
+        """How many different words have one tag, two tags, and so on."""
+        _, firsts = KeyIndex().add(self._words)
+        counts = np.bincount(self._ambiguity[firsts]).tolist()
+        return {tags: words for tags, words in enumerate(counts) if words}
+
+    def tag_frequencies(self) -> dict[str, int]:
+        """The commonest first."""
+        ids, firsts = KeyIndex().add(self._tags)
+        names = map(shown, joint_names(self._gold, firsts))
+        counts = zip(names, np.bincount(ids).tolist(), strict=True)
+        return dict(sorted(counts, key=lambda item: (-item[1], item[0])))
+
+    def _tokens(self, sentences: Offsets) -> Offsets:
+        bounds = self._corpus.sentence_bounds()
+        return ranges(bounds[sentences], bounds[sentences + 1])

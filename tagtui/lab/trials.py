@@ -1,0 +1,90 @@
+"""The step of every experiment: train on some sentences, and score on others."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from tagtui.corpora.arrays import Offsets
+from tagtui.corpora.block import Block
+from tagtui.engines.gold import choose_layers
+from tagtui.engines.model import Model
+from tagtui.engines.tagmap import TagMap
+from tagtui.engines.training import Recipe, train
+from tagtui.lab.mismatches import check_held_out
+from tagtui.lab.scoring import Score, Scorer
+from tagtui.stream.spec import TaggerSpec
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Numbers of sentences."""
+
+    training: Offsets
+    test: Offsets
+
+
+@dataclass(frozen=True)
+class Trial:
+    recipe: Recipe
+    split: Split
+
+
+@dataclass(frozen=True)
+class Outcome:
+    score: Score
+    training_words: int
+    training_seconds: float
+    # The scores after each of the bench's tag maps, by its name.
+    simplified: dict[str, Score] = field(default_factory=dict)
+
+
+# Carries out trials, perhaps in parallel, and gives their outcomes in order.
+Runner = Callable[[Sequence[Trial]], Iterable[Outcome]]
+
+
+class Bench:
+    """The corpora of an experiment, end to end, which workers share."""
+
+    def __init__(
+        self, corpora: Sequence[Block], layers: Sequence[str], tagmaps: Sequence[TagMap] = ()
+    ) -> None:
+        first, *others = corpora
+        learned = choose_layers(first, layers)
+        self.layers = tuple(layers) or tuple(learned)[:1]
+        self.tagmaps = tagmaps
+        for other in others:
+            check_held_out(first, other, self.layers)
+        # Lemmas are not scored, so they are not learned. In a held-out corpus, the words stand
+        # in for a missing layer, which is never looked at.
+        self.corpus = Block.concatenate(
+            [
+                replace(corpus, given={k: corpus.given.get(k, corpus.words) for k in learned})
+                for corpus in corpora
+            ]
+        )
+        counts = np.cumsum([len(corpus.sentence_ends) for corpus in corpora])
+        # The numbers of each corpus's sentences.
+        self.sentences = np.split(np.arange(counts[-1]), counts[:-1])
+
+    def run(self, trial: Trial) -> Outcome:
+        training = self.corpus.select(trial.split.training)
+        started = time.process_time()
+        model = train(training, trial.recipe)
+        return self.outcome(model, trial.split, len(training), time.process_time() - started)
+
+    def outcome(self, model: Model, split: Split, words: int, seconds: float) -> Outcome:
+        test = self.corpus.select(split.test)
+
+        def score(tagmap: TagMap | None) -> Score:
+            return Scorer(TaggerSpec(tagmap=tagmap).around(model), test, self.layers).score(test)
+
+        simplified = {tagmap.name: score(tagmap) for tagmap in self.tagmaps}
+        return Outcome(score(None), words, seconds, simplified)
+
+
+def rotated(folds: Sequence[Offsets]) -> list[Split]:
+    """Each fold as the test set, with the others as the training set."""
+    everything = np.sort(np.concatenate(folds))
+    return [Split(np.setdiff1d(everything, fold, assume_unique=True), fold) for fold in folds]
