@@ -1,4 +1,8 @@
 import os
+import random
+import subprocess
+import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -40,3 +44,34 @@ def cli():
         return CliRunner().invoke(application([command]), arguments, input, catch_exceptions=False)
 
     return run
+
+
+class Process(subprocess.Popen):
+    def children(self):
+        path = Path(f"/proc/{self.pid}/task/{self.pid}/children")
+        if not path.exists():
+            pytest.skip("needs Linux's list of a process's children")
+        return [int(pid) for pid in path.read_text().split()]
+
+
+@pytest.fixture
+def command():
+    """Start the real command, with a pipe for each stream. It does not outlive the test."""
+    with ExitStack() as running:
+
+        def start(*arguments, **options):
+            pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+            line = [sys.executable, "-m", "tagtui", *map(str, arguments)]
+            process = running.enter_context(Process(line, bufsize=0, **pipes | options))
+            running.callback(process.kill)
+            return process
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def prose():
+    """Make a text of so many words, the same for the same seed."""
+    text = "The owl can't see a light; we book flights. Do bats fly? Łódź is near, yes."
+    words = text.split()
+    return lambda seed, count: " ".join(random.Random(seed).choices(words, k=count)) + "\n"

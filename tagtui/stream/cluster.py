@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from importlib.metadata import version
 from typing import Any
 from uuid import uuid4
 
@@ -38,6 +39,7 @@ def cluster_workers(shared: object, address: str) -> Iterator[Pool]:
             raise WorkerError(
                 f"{address}: the cluster has no workers. Start some: dask worker {address}"
             ) from None
+        _check_versions(client, address)
         job = uuid4().hex
         packed = client.scatter(pickle.dumps(shared), broadcast=True, hash=False)
 
@@ -57,6 +59,15 @@ def cluster_workers(shared: object, address: str) -> Iterator[Pool]:
             return result
 
         yield Pool(submit, sum(client.nthreads().values()))
+
+
+def _check_versions(client: Any, address: str) -> None:
+    ours = version("tagtui")
+    for worker, theirs in client.run(version, "tagtui", on_error="return").items():
+        if theirs != ours:
+            raise WorkerError(
+                f"{address}: the worker {worker} lacks tagtui {ours}. Install it on each worker."
+            )
 
 
 def _call(job: str, packed: bytes, task: bytes) -> Any:
