@@ -18,6 +18,7 @@ from tagtui.models import bundled
 from tagtui.stream.spec import TaggerSpec
 from tagtui.tui.cells import counted, shown
 from tagtui.tui.corrections import saved_format
+from tagtui.tui.jobs import in_background, spawn
 from tagtui.tui.lineup import FIRST_COLUMNS, Member, name_of, named, with_bundled_engines
 from tagtui.tui.notices import reporting, say
 from tagtui.tui.race import Entry, Race
@@ -29,7 +30,7 @@ from tagtui.tui.screens.race import RaceSubject, RaceView
 from tagtui.tui.screens.tag import TagView
 from tagtui.tui.screens.unknown import UnknownView
 from tagtui.tui.screens.view import View
-from tagtui.tui.sources import SAMPLES, in_background
+from tagtui.tui.sources import SAMPLES
 from tagtui.tui.widgets.top_bar import VIEWS
 from tagtui.tui.workbench import Workbench
 
@@ -42,6 +43,8 @@ class TagtuiApp(App[None]):
     TITLE = "tagtui"
     CSS_PATH = "app.tcss"
     MODES: ClassVar = dict(VIEW_CLASSES)
+    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (130, "-wide")]
+    VERTICAL_BREAKPOINTS: ClassVar = [(0, "-short"), (36, "-tall")]
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             Binding(str(n), f"switch_mode({mode!r})", show=False, tooltip=f"Show the {name} view")
@@ -113,7 +116,12 @@ class TagtuiApp(App[None]):
 
     def ask(self, dialog: Dialog[Any], then: Callable[[Any], object]) -> None:
         """Show a dialog, and go on if it is answered."""
-        self.push_screen(dialog, lambda answer: then(answer) if answer else None)
+
+        def answered(answer: object) -> None:
+            if answer:
+                then(answer)
+
+        self.push_screen(dialog, answered)
 
     def action_help(self) -> None:
         self.push_screen(Help())
@@ -156,7 +164,7 @@ class TagtuiApp(App[None]):
         def confirm(name: str) -> None:
             with reporting(self, "Not saved"):
                 saved_format(path := Path(name))
-                start = partial(self.run_worker, partial(write, path))
+                start = partial(spawn, self, partial(write, path))
                 if path.exists() and self._saved != (*subject, path):
                     question = Choose("Replace it?", f"{shown(name)} exists.", "Cancel", "Replace")
                     self.ask(question, lambda it: it == "Replace" and start())
@@ -173,7 +181,7 @@ class TagtuiApp(App[None]):
         chosen = [name_of(spec) for spec in now]
         languages = sorted(bundled().items(), key=lambda it: it[0] != self.bench.lead.language)
         names = [f"{language}:{engine}" for language, engines in languages for engine in engines]
-        self.ask(PickModels(names, chosen), lambda it: self.run_worker(self._line_up(it)))
+        self.ask(PickModels(names, chosen), lambda it: spawn(self, partial(self._line_up, it)))
 
     async def _line_up(self, names: Sequence[str]) -> None:
         """The choice holds for the text and for the race."""

@@ -28,15 +28,15 @@ class Verdict:
     tags: Ids
     known: Flags
     sources: Labels
-    # The main tag's probability, from the leading tagger alone.
-    confidence: Floats | None
+    # The tags' probabilities by layer, from the leading tagger alone.
+    confidence: dict[str, Floats]
 
     @staticmethod
     def of(block: Block, leads: bool, tagger: Tagger) -> "Verdict":
         tagging = tagger.tag(block)
         sources = tagging.column("source")
         assert isinstance(sources, Labels)
-        confidence = tagging.probability() if leads else None
+        confidence = {layer: tagging.probability(layer) for layer in tagger.tagset.layers if leads}
         return Verdict(tagger.tagset, tagging.tags, tagging.known(), sources, confidence)
 
     def column(self, layer: str) -> Labels | None:

@@ -1,9 +1,8 @@
 """The taggers that are compared, each on a thread of its own."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -31,21 +30,11 @@ class Member:
         self.tagger = self._thread.submit(spec.open).result()
         self.model = self.tagger.model
 
+    def call(self, job: Callable[[Tagger], Result]) -> Result:
+        return self._thread.submit(job, self.tagger).result()
+
     async def run(self, job: Callable[[Tagger], Result]) -> Result:
         return await asyncio.wrap_future(self._thread.submit(job, self.tagger))
-
-
-@contextmanager
-def started(jobs: Iterable[Awaitable[Result]]) -> Iterator[list[asyncio.Future[Result]]]:
-    """Jobs that run side by side, and are given up at the end of the block."""
-    futures = [asyncio.ensure_future(job) for job in jobs]
-    try:
-        yield futures
-    finally:
-        for future in futures:
-            # Fetching a failure keeps asyncio from logging it.
-            if not future.cancel() and not future.cancelled():
-                future.exception()
 
 
 def name_of(spec: TaggerSpec) -> str:

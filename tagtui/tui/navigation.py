@@ -45,11 +45,12 @@ def search(bench: Workbench, query: str, step: int) -> int | None:
 def least_confident(bench: Workbench, passed: set[int]) -> int | None:
     """The token that the lead is least sure of, of those neither corrected nor passed."""
     pages, start = bench.document.pages, bench.document.rows.start
+    layer = bench.layer
     confidence = np.full(len(bench.document.rows), np.inf, np.float32)
     for page in pages:
         verdict = page.verdicts.get(bench.members[0])
-        if verdict and verdict.confidence is not None:
-            confidence[page.first_row - start :][: len(page.block)] = verdict.confidence
+        if verdict and verdict.confidence:
+            confidence[page.first_row - start :][: len(page.block)] = verdict.confidence[layer]
     done = passed | bench.corrections.by_row.keys()
     confidence[[row - start for row in done if row in bench.document.rows]] = np.inf
     return start + int(confidence.argmin()) if np.isfinite(confidence).any() else None

@@ -16,12 +16,14 @@ from tagtui.engines.tagger import Tagger
 from tagtui.lab.evaluation import common_layer
 from tagtui.lab.scoring import Marks, Pair, Score, Scorer, joint_names
 from tagtui.stream.spec import TaggerSpec
+from tagtui.tui.jobs import in_background, spawn
 from tagtui.tui.lineup import Member, labels_of, name_of, named, with_bundled_engines
 from tagtui.tui.notices import reporting, warn
-from tagtui.tui.sources import DEMO_GOLD, DEMO_LANGUAGE, in_background, read_gold
+from tagtui.tui.sources import DEMO_GOLD, DEMO_LANGUAGE, read_gold
 
 SLOW_SECONDS = 20
 TICK = 0.1
+FULL_SPEED_POINTS = 40
 # Engines tag a batch ahead of what is shown: a few sentences would time the call, not the engine.
 BATCHES = 12
 BATCH_TOKENS = range(1_000, 20_000)
@@ -46,6 +48,8 @@ class Lane:
         self.warning = self.scorer.check(gold)
         self.gold = [self.scorer.gold(gold, layer) for layer in self.scorer.layers]
         self.label = label
+        # What an engine loads on first use is no part of its speed.
+        member.call(lambda tagger: tagger.tag(Block.of([["."]])))
         self.score = Score()
         self.mistakes: dict[int, Pair] = {}
         # Tokens scored, accuracy, and tokens a second.
@@ -120,7 +124,7 @@ class Race:
     def start(self, entry: Entry) -> None:
         """An entry that fails leaves the race as it is."""
         self.started = self.loading = True
-        self._app.run_worker(partial(self._enter, entry), group="entering", exclusive=True)
+        spawn(self._app, partial(self._enter, entry), replacing="entering")
         self.changed.publish(None)
 
     def set_pace(self, pace: str) -> None:
@@ -141,7 +145,7 @@ class Race:
             if lanes := await self._lanes_of(entry, gold):
                 self.entry, self.gold, self.lanes = entry, gold, lanes
                 self.done, self.paused, self._steps = 0, False, 0
-                self._app.run_worker(self._run, group="race", exclusive=True)
+                spawn(self._app, self._run, replacing="race")
         self.loading = False
         self.changed.publish(None)
 
@@ -179,7 +183,7 @@ class Race:
     async def _run(self) -> None:
         gold, lanes, ends = self.gold, self.lanes, self.gold.sentence_ends
         size = min(max(len(gold) // BATCHES, BATCH_TOKENS.start), BATCH_TOKENS.stop)
-        self._due, self._clock = 0.0, time.monotonic()
+        self._due, self._clock, shown = 0.0, time.monotonic(), 0.0
         with reporting(self._app, "The race has stopped"):
             while not self.finished:
                 first = self.position
@@ -193,7 +197,9 @@ class Race:
                     for lane, found in zip(lanes, await asyncio.gather(*jobs), strict=True):
                         lane.record(*found)
                     self.done = end
-                    self.changed.publish(None)
+                    if self.pace != "full" or self.finished or time.monotonic() > shown + TICK:
+                        shown = time.monotonic()
+                        self.changed.publish(None)
 
     async def _next_stop(self) -> int:
         """Wait as the pace says, and give the sentence to go on to."""
@@ -203,7 +209,7 @@ class Race:
                 self._steps -= 1
                 return self.done + 1
             if self.pace == "full" and not self.paused:
-                return len(self.gold.sentence_ends)
+                return self.done + 1 + len(self.gold.sentence_ends) // FULL_SPEED_POINTS
             if self.pace == "slow" and not self.paused:
                 self._due = max(self._due, self.position) + len(self.gold) * elapsed / SLOW_SECONDS
                 end = int(self.gold.sentence_ends.searchsorted(self._due, "right"))

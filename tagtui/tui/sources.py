@@ -1,35 +1,30 @@
 """Where text comes from: files, pipes and the samples."""
 
-import asyncio
 import os
 import stat
 import sys
-import threading
-from collections.abc import AsyncIterator, Callable, Iterator
-from concurrent.futures import Future
+from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from tagtui.corpora.block import Block
 from tagtui.corpora.formats import Reading, input_format, read_blocks, read_corpus
 from tagtui.corpora.formats.inputs import numbered
 from tagtui.errors import InputError
+from tagtui.tui.jobs import in_background
 
 # English, written for this project and model-labelled. Its scores are a demo, never a result.
 DEMO_GOLD = Path(__file__).with_name("model-labelled-demo.txt")
 DEMO_LANGUAGE = "en"
 SAMPLES = {
-    "en": "The old man the boats while the young fish. Time flies like an arrow, but fruit flies "
-    "like a banana. We kept doomscrolling until the quokkas left.",
+    "en": "Our neighbours water their rowans at dawn, before the light gets harsh. "
+    "We kept doomscrolling until the last ferry left. Can you book a table?",
     "fa": "مرد پیر هر روز کنار دریا قدم می‌زند. بچه‌ها در باغ کتاب می‌خوانند.",
     "is": "Gamli maðurinn á bát við ána. Börnin lesa bækur í garðinum á hverjum degi.",
     "it": "La vecchia porta la sbarra. I bambini leggono nel giardino della scuola.",
     "pl": "Stary rybak ma dwie łodzie. Dzieci czytały książki w ogrodzie, a my piekliśmy chleb.",
 }
-
-Result = TypeVar("Result")
 
 
 def is_endless(path: str) -> bool:
@@ -64,18 +59,3 @@ def _blocks(path: str, reading: Reading) -> Iterator[Block]:
             yield from numbered([read_gold(path, replace(reading, format=format))])
             return
     yield from read_blocks([path], replace(reading, gold=format == "conllu"))
-
-
-async def in_background(job: Callable[[], Result]) -> Result:
-    """Unlike `asyncio.to_thread`, this lets the program end while a pipe is silent."""
-    future: Future[Result] = Future()
-
-    def run() -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(job())
-            except Exception as error:
-                future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)

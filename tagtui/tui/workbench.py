@@ -18,7 +18,8 @@ from tagtui.engines.model import Model
 from tagtui.errors import InputError
 from tagtui.tui.corrections import Corrections, save
 from tagtui.tui.document import Document, Page, Verdict
-from tagtui.tui.lineup import Member, labels_of, started
+from tagtui.tui.jobs import spawn, started
+from tagtui.tui.lineup import Member, labels_of
 from tagtui.tui.notices import reporting
 from tagtui.tui.sources import arriving, is_endless
 
@@ -61,7 +62,7 @@ class Workbench:
     @property
     def layers(self) -> list[str]:
         """The lead's tag layers: first those that the file has, then those that all models do."""
-        given = self.document.blocks[0].given if self.document.blocks else {}
+        given = self.document.pages[0].whole.given if self.document.pages else {}
         return sorted(
             self.members[0].tagger.tagset.layers,
             key=lambda k: (k not in given, any(k not in it.model.layers for it in self.members)),
@@ -104,10 +105,10 @@ class Workbench:
     def type_in(self, text: str, caret: int | None = None) -> None:
         """Tag typed text, and select the token that the caret is in or has just left."""
         self._typed = text
-        self._app.run_worker(partial(self._retag, text, caret), group="typing", exclusive=True)
+        spawn(self._app, partial(self._retag, text, caret), replacing="typing")
 
     def open(self, path: str, reading: Reading | None = None) -> None:
-        self._app.run_worker(partial(self._read, path, reading or self.reading))
+        spawn(self._app, partial(self._read, path, reading or self.reading))
 
     def close(self) -> None:
         """Let go of the file or pipe."""
@@ -152,7 +153,7 @@ class Workbench:
 
     async def _read(self, path: str, reading: Reading) -> None:
         """The open text stays until the new one has yielded a word."""
-        document = Document(name_of(path))
+        document = Document(Path(name_of(path)).name)
         with reporting(self._app, "Cannot read the file"):
             if endless := is_endless(path):
                 self._show(document, "following")
@@ -168,7 +169,7 @@ class Workbench:
                 if endless:
                     await self._follow(document, earlier)
             if not document.rows:
-                raise InputError(f"{document.name}: there is no text in it.")
+                raise InputError(f"{name_of(path)}: there is no text in it.")
         if self.document is document:
             self.state = ""
             self.announce()
@@ -202,7 +203,7 @@ class Workbench:
     def _catch_up(self) -> None:
         for member in set(self.members) - self._sweeping:
             self._sweeping.add(member)
-            self._app.run_worker(partial(self._sweep, member))
+            spawn(self._app, partial(self._sweep, member))
 
     async def _sweep(self, member: Member) -> None:
         """Tag every page, the selected one and its neighbours first."""

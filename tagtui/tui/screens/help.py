@@ -18,15 +18,15 @@ if TYPE_CHECKING:
 MOVING = {
     "↑ ↓ j k": "Move; also PgUp, PgDn, Home and End, and the mouse",
     "← →": "Choose the tagger to inspect, or move along the heat map",
-    "enter": "Correct a tag; show an engine's errors, or a cell's sentences",
+    "enter": "Correct a tag; show an engine's or a cell's errors",
     "tab": "Go to the next pane",
     "^p": "Open the command palette",
 }
 MARKS = {
-    "≠": "The taggers disagree; it also stands before each tag that differs",
+    "≠": "The taggers disagree; also before each tag that differs",
     "?": "The leading model has not met this word in training",
     "✎": "You have corrected this tag",
-    "here, alone": "A tag's probability in this sentence, and for the word alone",
+    "here, alone": "A tag's probability in its sentence, and for the bare word",
 }
 
 

@@ -1,6 +1,7 @@
 """The Race view: accuracy and speed on a gold corpus, live."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -48,7 +49,7 @@ class RaceSubject(View):
 
     def gold_name(self) -> str:
         gold = self.race.entry.gold
-        return "DEMO on a small model-labelled sample" if gold is None else name_of(gold)
+        return "DEMO on a small model-labelled sample" if gold is None else Path(name_of(gold)).name
 
     def action_pause(self) -> None:
         self.race.toggle_pause()

@@ -16,7 +16,7 @@ from tagtui.corpora.arrays import Flags
 from tagtui.tui.corrections import correction_for
 from tagtui.tui.document import Page
 from tagtui.tui.inspection import inspect
-from tagtui.tui.lineup import started
+from tagtui.tui.jobs import started
 from tagtui.tui.navigation import least_confident, search
 from tagtui.tui.notices import reporting, say
 from tagtui.tui.screens.dialogs import Ask
@@ -38,22 +38,23 @@ STATES = {
 class TagView(View):
     MODE = "tag"
     AUTO_FOCUS = "TokenTable"
+    MINOR_KEYS = ("w", "u", "l")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "leave_editor", "Back to the table"),
         Binding("i", "type", "Type", tooltip="Type or paste text"),
         Binding("o", "open", "Open", tooltip="Open a file"),
         Binding("d", "disagreement(1)", "Differ", tooltip="Go to the next disagreement"),
         Binding("D", "disagreement(-1)", show=False, tooltip="Go to the previous disagreement"),
-        Binding("w", "unknown(1)", show=False, tooltip="Go to the next unknown word"),
+        Binding("w", "unknown(1)", "Unknown", tooltip="Go to the next unknown word"),
         Binding("W", "unknown(-1)", show=False, tooltip="Go to the previous unknown word"),
         Binding("slash", "search", "Find", tooltip="Find a word or a tag"),
         Binding("n", "search_again(1)", show=False, tooltip="Find the next match"),
         Binding("N", "search_again(-1)", show=False, tooltip="Find the previous match"),
         Binding("c", "correct", "Correct", tooltip="Correct the tag (Enter does too)"),
-        Binding("x", "doubt", show=False, tooltip="Go to the least confident token left"),
-        Binding("u", "undo", show=False, tooltip="Undo the last correction"),
+        Binding("x", "doubt", "Unsure", tooltip="Go to the least confident token left"),
+        Binding("u", "undo", "Undo", tooltip="Undo the last correction"),
         Binding("s,ctrl+s", "app.save", "Save", tooltip="Save as CoNLL-U or columns"),
-        Binding("l", "layer", show=False, tooltip="Show another layer: XPOS, UPOS or FEATS"),
+        Binding("l", "layer", "Layer", tooltip="Show another layer: XPOS, UPOS or FEATS"),
         Binding("v", "inspector", show=False, tooltip="Hide or show the inspector"),
     ]
 
@@ -109,10 +110,11 @@ class TagView(View):
     async def _inspect(self) -> None:
         bench = self.bench
         if not bench.document.rows:
-            self.inspector.show("", [], 0)
+            self.inspector.show([], 0, [], 0)
             return
         page, index = bench.document.locate(bench.row)
-        job = partial(inspect, *page.sentence(index), bench.layer)
+        sentence, token = page.sentence(index)
+        job = partial(inspect, sentence, token, bench.layer)
         labels, column = bench.labels, self.table.column
         with (
             reporting(self.app, "Cannot inspect the token"),
@@ -123,7 +125,7 @@ class TagView(View):
                 _, waiting = await asyncio.wait(jobs, timeout=patience)
                 found = (it.result() if it.done() else None for it in jobs)
                 findings = list(zip(labels, found, strict=True))
-                self.inspector.show(page.block.words[index], findings, column)
+                self.inspector.show(sentence.words.tolist(), token, findings, column)
                 if not waiting:
                     break
 

@@ -23,7 +23,7 @@ class WordList(Rows):
 
     @property
     def _column(self) -> int:
-        return min(self.width // 4, 28)
+        return min(self.width // 5, 28)
 
     def heading(self) -> list[Span]:
         names = fit("word", self._column), fit("from", 12), fit("tag", self._column)

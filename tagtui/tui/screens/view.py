@@ -12,19 +12,27 @@ if TYPE_CHECKING:
     from tagtui.tui.app import TagtuiApp
 
 
+class Keys(Footer):
+    screen: "View"
+
+    def compose(self) -> ComposeResult:
+        for widget in super().compose():
+            yield widget.set_class(getattr(widget, "key", "") in self.screen.MINOR_KEYS, "-minor")
+
+
 class View(Screen[None]):
     """Between the top bar and the footer, something that is redrawn when its subject changes."""
 
     MODE: ClassVar[str]
-    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (130, "-wide")]
-    VERTICAL_BREAKPOINTS: ClassVar = [(0, "-short"), (36, "-tall")]
+    # Keys that a narrow footer leaves to the help.
+    MINOR_KEYS: ClassVar[tuple[str, ...]] = ()
     app: "TagtuiApp"
 
     def compose(self) -> ComposeResult:
         self.top_bar = TopBar(self.MODE)
         yield self.top_bar
         yield from self.body()
-        yield Footer(compact=True)
+        yield Keys(compact=True)
 
     def body(self) -> ComposeResult:
         raise NotImplementedError

@@ -7,17 +7,24 @@ from tagtui.tui.cells import Span, bar, fit, percent, shown, width_of
 from tagtui.tui.inspection import Finding
 from tagtui.tui.widgets.lines import Lines
 
-SOURCES = {"model": "the model's lexicon", "guesser": "the guesser"}
+SOURCES = {"model": "the model", "guesser": "the guesser"}
+CONTEXT = 25
 
 
 class Inspector(Lines, can_focus=True):
-    _word = ""
+    _words: Sequence[str] = ()
     _findings: Sequence[tuple[str, Finding | None]] = ()
-    _column = 0
+    _token = _column = 0
 
-    def show(self, word: str, findings: Sequence[tuple[str, Finding | None]], column: int) -> None:
+    def show(
+        self,
+        words: Sequence[str],
+        token: int,
+        findings: Sequence[tuple[str, Finding | None]],
+        column: int,
+    ) -> None:
         """`findings` has each tagger's label, and None while it is still thinking."""
-        self._word, self._findings, self._column = word, findings, column
+        self._words, self._token, self._findings, self._column = words, token, findings, column
         self.redraw()
 
     def draw(self) -> list[list[Span]]:
@@ -25,21 +32,37 @@ class Inspector(Lines, can_focus=True):
             return []
         roomy = self.size.height >= 30
         gap: list[list[Span]] = [[]] * roomy
-        lines: list[list[Span]] = [[(fit(self._word, self.width), "strong")]]
         label, finding = self._findings[self._column]
+        lines = self._about(finding, roomy)
         if finding:
-            lines += self._wrapped(f"{finding.tag}  {finding.meaning}", "")
-            for name, value in finding.layers.items():
-                lines += self._wrapped(value.replace("|", " "), "", f"{name:6}")
-            lines += [*gap, *self._proposals(label, finding, 12 if roomy else 4)]
+            lines += [*gap, *self._proposals(label, finding, 8 if roomy else 3)]
         lines += [*gap, [("Reasons", "heading")]]
-        for label, other in self._findings:
+        for label, other in (*self._findings[self._column :], *self._findings[: self._column]):
             differs = bool(finding and other and other.tag != finding.tag)
             verdict = " ≠"[differs] + shown(other.tag) if other else " …"
             lines.append([(f"{shown(label)} ", "strong"), (verdict, "differs" if differs else "")])
             for reason in other.reasons if other else ():
                 lines += self._wrapped(reason, "muted", " ")
             lines += gap
+        if roomy:
+            lines += [[("Sentence", "heading")], *self._wrapped(self._sentence(), "")]
+        return lines
+
+    def _sentence(self) -> str:
+        words, token = self._words, self._token
+        before, after = words[max(token - CONTEXT, 0) : token], words[token + 1 :][:CONTEXT]
+        return " ".join([*before, f"[{words[token]}]", *after])
+
+    def _about(self, finding: Finding | None, roomy: bool) -> list[list[Span]]:
+        word = self._words[self._token]
+        size = min(width_of(word), self.width - 10)
+        unknown = [("  ? unknown", "unknown")] * bool(finding and not finding.known)
+        lines = [[(fit(word, size), "strong"), *unknown]]
+        if finding:
+            lines += self._wrapped(f"{finding.tag}: {finding.meaning}".removesuffix(": "), "")
+            for name, value in finding.layers.items():
+                if name == "lemma" or (roomy and value != "_"):
+                    lines += self._wrapped(value.replace("|", " "), "", f"{name:6}")
         return lines
 
     def _proposals(self, label: str, finding: Finding, most: int) -> list[list[Span]]:
@@ -58,10 +81,7 @@ class Inspector(Lines, can_focus=True):
             )
         source = SOURCES.get(finding.source, finding.source)
         rest = len(finding.candidates) - most
-        note = f"{f'and {rest} more, ' * (rest > 0)}from {source}"
-        if finding.known:
-            return lines + self._wrapped(note, "muted")
-        return lines + self._wrapped(f"? unknown word: {note}", "unknown")
+        return lines + self._wrapped(f"from {source}" + f"; {rest} more" * (rest > 0), "muted")
 
     def _wrapped(self, text: str, role: str, label: str = "") -> list[list[Span]]:
         width = self.width - len(label)

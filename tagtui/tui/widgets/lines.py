@@ -130,15 +130,13 @@ class Rows(Lines, can_focus=True):
             return ""
         return "cursor" if self.has_focus else "resting-cursor"
 
-    @property
-    def in_view(self) -> range:
-        top = self.scroll_offset.y
-        return range(top, min(top + self.size.height - 1, self.count))
-
     def redraw(self) -> None:
         self.cursor = max(min(self.cursor, self.count - 1), 0)
         self.virtual_size = Size(0, self.count + 1)
         self.refresh()
+
+    def on_resize(self) -> None:
+        self.call_later(lambda: self.select(self.cursor))
 
     def render_line(self, y: int) -> Strip:
         number = self.scroll_offset.y + y - 1
@@ -154,9 +152,12 @@ class Rows(Lines, can_focus=True):
     def select(self, number: int) -> None:
         """Move the cursor; a far row is brought to the middle."""
         self.cursor = max(min(number, self.count - 1), 0)
-        height, top = max(self.size.height - 1, 1), self.scroll_offset.y
+        if (height := self.size.height - 1) < 1:
+            return
+        top = self.scroll_offset.y
+        margin = min(2, (height - 1) // 2)
         if top - 1 <= self.cursor <= top + height:
-            top = min(max(top, self.cursor - height + 1), self.cursor)
+            top = min(max(top, self.cursor - height + 1 + margin), self.cursor - margin)
         else:
             top = self.cursor - height // 2
         self.scroll_to(y=top, animate=False, immediate=True, force=True)

@@ -47,16 +47,17 @@ class Plot(Lines):
             roles[row // 4, column // 2] = number % SERIES
             ends.append((rows[-1] / 4, number))
         named = _spread(sorted(ends)[:height], height)
+        head = int(max(x[-1] for _, x, _ in self._series) * (2 * width - 1)) // 2 + 1
         lines = []
         for line in range(height):
             ticked = line in (0, height - 1) or (line % 3 == 0 and line < height - 2)
             value = high - (high - low) * line / (height - 1)
             axis = fit(self._tick(value), AXIS - 1, right=True) + "┤" if ticked else "│".rjust(AXIS)
             spans = [(axis, "muted")]
-            cells = zip(roles[line].tolist(), bits[line].tolist(), strict=True)
-            for role, run in groupby(cells, key=lambda cell: cell[0]):
+            cells = zip(roles[line, :head].tolist(), bits[line, :head].tolist(), strict=True)
+            for role, run in groupby(cells, key=lambda cell: cell[0] if cell[1] else -1):
                 dots = "".join(chr(BLANK + dot) if dot else " " for _, dot in run)
-                spans.append((dots, f"series-{role}"))
+                spans.append((dots, f"series-{role}" if role >= 0 else ""))
             if (owner := named.get(line)) is not None:
                 spans.append((fit(f" {self._series[owner][0]}", names), f"series-{owner % SERIES}"))
             lines.append(spans)

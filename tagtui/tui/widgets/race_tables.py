@@ -6,7 +6,7 @@ from tagtui.tui.race import Lane, Race
 from tagtui.tui.widgets.lines import SERIES, Rows
 
 FIGURES = ("all", "known", "unknown", "sentences")
-FIGURE_WIDTH = 10
+FIGURE_WIDTH = 11
 
 
 class Leaderboard(Rows):
@@ -23,6 +23,10 @@ class Leaderboard(Rows):
         self.cursor = self.lanes.index(chosen) if chosen in self.lanes else 0
         self.empty = "Loading…" if self.race.loading else "Press o to open a gold corpus."
         super().redraw()
+
+    def under(self, number: int) -> str:
+        # The full cursor would hide the engine's colour.
+        return super().under(number) and "resting-cursor"
 
     @property
     def _names(self) -> int:

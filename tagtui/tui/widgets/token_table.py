@@ -31,6 +31,7 @@ class TokenTable(Rows):
         # The tagger whose proposals are inspected, and the first that there is room for.
         self.column = 0
         self._first = 0
+        self._given = False
         self._layer = bench.layer
         self._tag_widths: list[int] = []
         self._token_width = self._gutter = self._own_width = 0
@@ -63,8 +64,10 @@ class TokenTable(Rows):
             min(max(_tag_width(member.tagger.tagset, self._layer), width_of(label)) + 2, widest)
             for member, label in zip(bench.members, bench.labels, strict=True)
         ]
-        given = bench.document.blocks and self._layer in bench.document.blocks[0].given
-        self._own_width = max(self._tag_widths[0], 7) * bool(given or bench.corrections.by_row)
+        self._given = any(self._layer in page.whole.given for page in bench.document.pages[:1])
+        self._own_width = max(self._tag_widths[0], 7) * bool(
+            self._given or bench.corrections.by_row
+        )
         self._first = min(self._first, self.column)
         while self._first < self.column and self._spare(self._first, self.column + 1) < 0:
             self._first += 1
@@ -79,7 +82,7 @@ class TokenTable(Rows):
         spans = [(fit("#", self._gutter + 1, right=True) + "    ", "muted")]
         spans += [
             (fit("token", self._token_width - 1) + ("‹" if self._first else " "), "heading"),
-            (fit(" yours", self._own_width), "heading"),
+            (fit(" given" if self._given else " yours", self._own_width), "heading"),
         ]
         for number in range(self._first, len(self._tag_widths)):
             label = fit(self.bench.labels[number], self._tag_widths[number] - 1)
@@ -117,8 +120,8 @@ class TokenTable(Rows):
             differs = tag in said and tag != said[0]
             spans.append((fit(" ≠"[differs] + tag, width), "differs" if differs else ""))
         spare = self._spare(self._first)
-        if lead and lead.confidence is not None and spare >= ROOM_FOR_FIGURE:
-            sure = float(lead.confidence[index])
+        if lead and lead.confidence and spare >= ROOM_FOR_FIGURE:
+            sure = float(lead.confidence[layer][index])
             spans.append((f"{percent(sure, 0):>4}%", "muted" if sure >= 0.9 else "differs"))
             spans += [(" ", ""), *bar(sure, 8)] * (spare >= ROOM_FOR_BAR)
             meaning = meaning_of(corrected or own or tags[0], bench.lead.language)
