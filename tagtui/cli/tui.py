@@ -45,7 +45,12 @@ def tui(
         file = "-"
     if [file, gold].count("-") > piped:
         raise UsageError("- is standard input: pipe something in, for FILE or for --gold.")
-    TagtuiApp(tagging.specs(), file, gold, source.reading(), layers).run()
+    app = TagtuiApp(tagging.specs(), file, gold, source.reading(), layers)
+    app.run()
+    app.fallbacks.close()
+    for warning in app.warnings:
+        tagging.unknown.fallbacks.warn(warning)
+    raise typer.Exit(app.return_code or 0)
 
 
 def _take_keyboard() -> bool:

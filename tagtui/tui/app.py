@@ -20,7 +20,7 @@ from tagtui.tui.cells import counted, shown
 from tagtui.tui.corrections import saved_format
 from tagtui.tui.jobs import in_background, spawn
 from tagtui.tui.lineup import FIRST_COLUMNS, Member, name_of, named, with_bundled_engines
-from tagtui.tui.notices import reporting, say
+from tagtui.tui.notices import reporting, say, warn
 from tagtui.tui.race import Entry, Race
 from tagtui.tui.screens.dialogs import Ask, Choose, Dialog
 from tagtui.tui.screens.errors import ErrorsView
@@ -69,6 +69,10 @@ class TagtuiApp(App[None]):
         plain = bool(os.environ.get("NO_COLOR"))
         super().__init__(ansi_color=plain or None)
         self.theme = "ansi-dark" if plain else self.theme
+        # Warnings that come while the UI is not running wait here.
+        self.warnings: list[str] = []
+        self.fallbacks = replace(specs[0].fallbacks, on_warning=self._warn)
+        specs = [replace(spec, fallbacks=self.fallbacks) for spec in specs]
         reading, columns, racers = reading or Reading(), specs, specs
         if len(specs) == 1 and specs[0].model in bundled() and not specs[0].engine:
             columns = with_bundled_engines(specs[0], FIRST_COLUMNS)
@@ -84,7 +88,15 @@ class TagtuiApp(App[None]):
         self._saved: tuple[object, ...] = ()
         self._saved_name = ""
 
+    def _warn(self, message: str) -> None:
+        if self.is_running:
+            warn(self, message)
+        else:
+            self.warnings.append(message)
+
     async def on_mount(self) -> None:
+        while self.warnings:
+            warn(self, self.warnings.pop(0))
         await self.switch_mode("race" if self.race.entry.gold else "tag")
 
     def open_text(self) -> None:

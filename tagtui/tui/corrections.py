@@ -89,7 +89,7 @@ def correction_for(
     tags = tagger.model.tagset.find(columns)[token : token + 1]
     if "lemma" in tagger.model.layers and tags[0] >= 0:
         word = sentence.words.take(slice(token, token + 1))
-        correction["lemma"] = tagger.lemmatizer.lemmas(word, tags)[0]
+        correction["lemma"] = tagger.lemmas(word, tags)[0]
     return correction
 
 

@@ -97,12 +97,12 @@ class Document:
         marks = windows.searchsorted(np.arange(0, len(whole), PAGE_TOKENS))
         cuts = sorted({*marks.tolist(), len(windows) - 1})
         for first, last in pairwise(cuts):
-            start, end = int(windows[first]), int(windows[last])
-            block = Block(
-                whole.words.take(slice(start, end)), windows[first + 1 : last + 1] - start
-            )
+            span = slice(start := int(windows[first]), int(windows[last]))
+            block = Block(whole.words.take(span), windows[first + 1 : last + 1] - start)
+            # The web fallback tells the pieces of an address or a key by their spaces.
+            block.space_after = None if whole.space_after is None else whole.space_after[span]
             row, sentence = self.rows.stop + start, self.sentences + first
-            self.pages.append(Page(whole, slice(start, end), block, row, sentence))
+            self.pages.append(Page(whole, span, block, row, sentence))
         self.sentences += len(windows) - 1
         self.rows = range(self.rows.start, self.rows.stop + len(whole))
 

@@ -30,8 +30,8 @@ def started(jobs: Iterable[Coroutine[Any, Any, Result]]) -> Iterator[list[asynci
                 task.exception()
 
 
-async def in_background(job: Callable[[], Result]) -> Result:
-    """Unlike `asyncio.to_thread`, this lets the program end while a pipe is silent."""
+def in_background(job: Callable[[], Result]) -> asyncio.Future[Result]:
+    """Unlike `asyncio.to_thread`, this lets the program end while a pipe or a server is silent."""
     future: Future[Result] = Future()
 
     def run() -> None:
@@ -42,4 +42,4 @@ async def in_background(job: Callable[[], Result]) -> Result:
                 future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)
+    return asyncio.wrap_future(future)

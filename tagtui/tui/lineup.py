@@ -1,9 +1,9 @@
-"""The taggers that are compared, each on a thread of its own."""
+"""The taggers that are compared, and their names."""
 
 import asyncio
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from tagtui.engines.registry import DEFAULT_ENGINE
 from tagtui.engines.tagger import Tagger
 from tagtui.models import SUFFIX, bundled
 from tagtui.stream.spec import TaggerSpec
+from tagtui.tui.jobs import in_background
 
 # Unlike in method, and few enough for 80 columns.
 FIRST_COLUMNS = (DEFAULT_ENGINE, "tnt", "maxent")
@@ -22,19 +23,18 @@ class Member:
     """A tagger. Its jobs run one at a time, so a slow engine holds up no other, nor the keys."""
 
     def __init__(self, spec: TaggerSpec) -> None:
-        """Waits for the model to load."""
         self.spec = spec
         self.name = name_of(spec)
-        # The thread ends when the member is let go.
-        self._thread = ThreadPoolExecutor(1)
-        self.tagger = self._thread.submit(spec.open).result()
+        self.tagger = spec.open()
         self.model = self.tagger.model
-
-    def call(self, job: Callable[[Tagger], Result]) -> Result:
-        return self._thread.submit(job, self.tagger).result()
+        self._turn = asyncio.Lock()
 
     async def run(self, job: Callable[[Tagger], Result]) -> Result:
-        return await asyncio.wrap_future(self._thread.submit(job, self.tagger))
+        await self._turn.acquire()
+        future = in_background(partial(job, self.tagger))
+        # A job that has begun keeps its turn to the end, even if nobody waits for it any more.
+        future.add_done_callback(lambda _: self._turn.release())
+        return await asyncio.shield(future)
 
 
 def name_of(spec: TaggerSpec) -> str:

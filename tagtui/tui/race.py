@@ -49,7 +49,7 @@ class Lane:
         self.gold = [self.scorer.gold(gold, layer) for layer in self.scorer.layers]
         self.label = label
         # What an engine loads on first use is no part of its speed.
-        member.call(lambda tagger: tagger.tag(Block.of([["."]])))
+        member.tagger.tag(Block.of([["."]]))
         self.score = Score()
         self.mistakes: dict[int, Pair] = {}
         # Tokens scored, accuracy, and tokens a second.

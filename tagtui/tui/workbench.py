@@ -31,6 +31,8 @@ PIPE_PAUSE = 0.05
 REDRAW_PAUSE = 0.25
 # Seconds for which old tags outlast a keystroke, so that the table does not flicker.
 GRACE = 0.04
+# With --web, seconds without a keystroke before a half-typed word is taken as whole, and sent.
+WORD_PAUSE = 1.0
 
 
 class Workbench:
@@ -130,6 +132,8 @@ class Workbench:
         self.announce()
 
     async def _retag(self, text: str, caret: int | None) -> None:
+        if self.members[0].spec.fallbacks.web and caret and not text[caret - 1].isspace():
+            await asyncio.sleep(WORD_PAUSE)
         with reporting(self._app, "Cannot tag this text"):
             lines = self.reading.format in ("lines", "tokens")
             data = text.encode(errors="replace")

@@ -86,7 +86,7 @@ class UnknownView(View):
         self.web.redraw()
 
     def _web_lines(self) -> list[list[Span]]:
-        stats = None
+        stats = self.app.fallbacks.stats
         if stats is None:
             return [
                 [("The web is off.", "strong")],

@@ -7,7 +7,11 @@ from tagtui.tui.cells import Span, bar, fit, percent, shown, width_of
 from tagtui.tui.inspection import Finding
 from tagtui.tui.widgets.lines import Lines
 
-SOURCES = {"model": "the model", "guesser": "the guesser"}
+SOURCES = {
+    "lexicon": "your lexicon",
+    "backup": "the backup lexicon",
+    "context": "your context text",
+}
 CONTEXT = 25
 
 
@@ -79,7 +83,7 @@ class Inspector(Lines, can_focus=True):
                     (f"{percent(it.prior, 0):>5}%", "muted"),
                 ]
             )
-        source = SOURCES.get(finding.source, finding.source)
+        source = SOURCES.get(finding.source, f"the {finding.source}")
         rest = len(finding.candidates) - most
         return lines + self._wrapped(f"from {source}" + f"; {rest} more" * (rest > 0), "muted")
 

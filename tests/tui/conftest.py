@@ -1,0 +1,110 @@
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+from textual.worker import WorkerState
+
+from tagtui.corpora.formats import read_corpus
+from tagtui.engines.training import Recipe, train
+from tagtui.stream.spec import TaggerSpec
+from tagtui.tui.app import TagtuiApp
+
+# `fish` is mostly a noun, so `mle` gets the verb wrong and `tnt` does not.
+TRAINING = [
+    "The/DT/DET fish/NN/NOUN swims/VBZ/VERB ././PUNCT",
+    "The/DT/DET fish/NN/NOUN sleeps/VBZ/VERB ././PUNCT",
+    "A/DT/DET dog/NN/NOUN sees/VBZ/VERB the/DT/DET fish/NN/NOUN ././PUNCT",
+    "We/PRP/PRON fish/VBP/VERB ././PUNCT",
+    "We/PRP/PRON see/VBP/VERB the/DT/DET dog/NN/NOUN ././PUNCT",
+]
+GOLD = """We/PRP fish/VBP ./.
+The/DT dog/NN swims/VBZ ./.
+We/PRP fish/VBP ./.
+A/DT cat/JJ sleeps/VBZ ./.
+"""
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """Model files by engine, which do not change when the bundled models do."""
+    folder, rows = tmp_path_factory.mktemp("tiny"), []
+    for sentence in TRAINING * 40:
+        for token in sentence.split():
+            word, xpos, upos = token.split("/")
+            rows.append(f"{word}\t{xpos}\t{upos}\t{word.lower().removesuffix('s')}\n")
+        rows.append("\n")
+    (folder / "train.tsv").write_text("".join(rows))
+    corpus = read_corpus([folder / "train.tsv"], in_columns=["token", "xpos", "upos", "lemma"])
+    models = {engine: folder / f"{engine}.tagtui" for engine in ("tnt", "mle")}
+    for engine, path in models.items():
+        train(corpus, Recipe(engine, language="en")).save(path)
+    return models
+
+
+class User:
+    """Presses keys, and reads the screen."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.settle()
+
+    async def answer(self, key, text):
+        await self.press(key)
+        self.app.focused.value = str(text)
+        await self.pilot.pause(0)
+        await self.press("enter")
+
+    async def settle(self):
+        """Wait for all work but the race and a pipe, which may never end."""
+        for _ in range(2):
+            await self.pilot.pause(0)
+            await self.until(lambda: not any(map(self._is_busy, self.app.workers)))
+
+    def _is_busy(self, worker):
+        endless = worker.group == "race" or self.app.bench.state in ("following", "holding")
+        return not endless and worker.state in (WorkerState.PENDING, WorkerState.RUNNING)
+
+    async def until(self, condition):
+        async with asyncio.timeout(60):
+            while not condition():
+                await asyncio.sleep(0.01)
+
+    async def sees(self, text):
+        try:
+            await self.until(lambda: text in " ".join(self.screen.split()))
+        except TimeoutError:
+            pytest.fail(f"{text!r} is not on the screen:\n{self.screen}")
+
+    @property
+    def screen(self):
+        return "".join(
+            f"{it.text.rstrip()}\n" for it in self.app.screen._compositor.render_strips()
+        )
+
+    @property
+    def word(self):
+        page, index = self.app.bench.document.locate(self.app.bench.row)
+        return page.block.words[index]
+
+
+@pytest.fixture
+def run(tiny, tmp_path, monkeypatch):
+    """Start the app in an empty folder, on `text` in a file if there is any."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    (tmp_path / "gold.slash").write_text(GOLD)
+
+    @asynccontextmanager
+    async def start(text=None, *, specs=None, size=(80, 24), **options):
+        if text is not None:
+            (tmp_path / options.setdefault("file", "text.txt")).write_text(text)
+        app = TagtuiApp(specs or [TaggerSpec(str(path)) for path in tiny.values()], **options)
+        async with app.run_test(size=size, notifications=True) as pilot:
+            user = User(pilot)
+            await user.settle()
+            yield user
+
+    return start

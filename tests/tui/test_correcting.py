@@ -1,0 +1,74 @@
+from pathlib import Path
+
+TEXT = "We fish. The quokka swims."
+CONLLU = (
+    "# note = kept\n"
+    "1-2\tWefish\t_\t_\t_\t_\t_\t_\t_\t_\n"
+    "1\tWe\twe\tPRON\tOLD\t_\t2\tnsubj\t_\t_\n"
+    "2\tfish\tfish\tVERB\tVBP\t_\t0\troot\t_\tSpaceAfter=No\n\n"
+)
+
+
+async def test_correct_undo_and_save_for_training(run, cli):
+    async with run(TEXT) as user:
+        await user.press("down")
+        await user.answer("c", "vbz")
+        await user.answer("enter", "nn")
+        await user.sees("fish ✎NN")
+        await user.answer("c", "NEW")
+        await user.press("end", "u")
+        await user.sees("▸ ≠ fish ✎NN")
+        await user.answer("s", "out.conllu")
+        assert "2\tfish\tfish\tNOUN\tNN\t" in Path("out.conllu").read_text()
+        await user.answer("s", "out.tsv")
+        assert Path("out.tsv").read_text().startswith("We\tPRP\nfish\tNN\n.\t.\n\nThe\tDT\n")
+        await user.press("q")
+        assert user.app.return_code == 0
+    for name in ("out.conllu", "out.tsv"):
+        assert cli("train", name, "--base", "en", "-o", "next.tagtui").exit_code == 0
+    async with run(file="out.tsv") as user:
+        await user.sees("fish NN ≠VBP")
+
+
+async def test_conllu_keeps_all_but_the_correction(run):
+    async with run(CONLLU, file="in.conllu") as user:
+        await user.press("down")
+        await user.answer("c", "NN")
+        await user.answer("s", "in.conllu")
+        await user.sees("in.conllu exists")
+        assert Path("in.conllu").read_text() == CONLLU
+        await user.press("r")
+        assert Path("in.conllu").read_text() == CONLLU.replace("VERB\tVBP", "NOUN\tNN")
+
+
+async def test_quitting_asks_and_a_failed_save_loses_nothing(run):
+    async with run(TEXT) as user:
+        await user.answer("c", "NN")
+        await user.press("q")
+        await user.sees("1 correction will be lost")
+        await user.answer("s", "missing/out.tsv")
+        await user.sees("Not saved")
+        await user.press("ctrl+q", "c")
+        assert user.app.return_code is None
+        await user.press("q", "d")
+        assert user.app.return_code == 0
+
+
+async def test_corrections_stay_with_their_words_as_the_text_is_edited(run):
+    async with run() as user:
+        await user.press("i", *"A dog", "escape")
+        await user.answer("c", "VBP")
+        await user.press("i", "home", *"We ")
+        await user.sees("dog ✎VBP")
+        assert list(user.app.bench.corrections.by_row) == [2]
+
+
+async def test_the_least_confident_come_first(run, cli, tiny):
+    async with run(TEXT) as user:
+        sure = cli("tag", "-m", tiny["tnt"], "-c", "prob", "text.txt").stdout.split()
+        rows = []
+        for _ in range(3):
+            await user.press("x")
+            rows.append(user.app.bench.row)
+        assert len(set(rows)) == 3
+        assert [sure[row] for row in rows] == sorted(sure)[:3]
