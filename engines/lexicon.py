@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from tagtui.engines.model_file import Arrays, prefixed, string_arrays
 from tagtui.engines.proposals import Proposals, Source
 from tagtui.engines.tag_counts import TagCounts
 from tagtui.engines.word_types import FORM, LOWER, SUFFIXES, WordTypes
+
+if TYPE_CHECKING:
+    from tagtui.engines.open_task import TrainedDictionary
 
 # Unknown words behave like rare ones, so the guesser learns from words seen at most this often.
 RARE = 10
@@ -29,6 +33,8 @@ class Lexicon:
     folded: TagCounts
     suffixes: TagCounts
     tag_count: int
+    # From `train --backup`.
+    dictionary: "TrainedDictionary | None" = None
 
     @staticmethod
     def learn(
@@ -95,7 +101,8 @@ class Lexicon:
             own_tags if as_written is None else np.where(as_written, own_tags, np.int32(-1)),
             own_tags,
         )
-        return Proposals(bounds, tags, priors, evidence, SOURCE_IF_SEEN.take(seen))
+        found = Proposals(bounds, tags, priors, evidence, SOURCE_IF_SEEN.take(seen))
+        return self.dictionary.raised(types, found) if self.dictionary else found
 
     @cached_property
     def _proposer(self) -> lexicon_kernel.Proposer:

@@ -68,7 +68,14 @@ class Model:
     @cached_property
     def lexicon(self) -> Lexicon:
         with self._reading():
-            return Lexicon.load(self.arrays.part("lexicon"), len(self.tagset))
+            lexicon = Lexicon.load(self.arrays.part("lexicon"), len(self.tagset))
+            if listed := self.arrays.part("dictionary"):
+                from tagtui.engines.open_task import TrainedDictionary
+                from tagtui.engines.word_list import WordList
+
+                words = WordList.load(self.name, listed)
+                lexicon.dictionary = TrainedDictionary(words, self.tagset, lexicon.tag_totals)
+            return lexicon
 
     @cached_property
     def engine(self) -> Engine:

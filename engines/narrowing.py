@@ -1,7 +1,7 @@
 """Narrowing a word's proposals to the labels that a dictionary gives it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from tagtui.engines.proposals import Distributions, Proposals, Source
 from tagtui.engines.tagset import TagSet
 from tagtui.engines.word_list import JOINT, WordList
 from tagtui.engines.word_types import WordTypes
+
+if TYPE_CHECKING:
+    from tagtui.engines.lexicon import Lexicon
 
 # A coarse label that fits none of a word's proposals brings in this many of its commonest tags.
 COMMONEST = 12
@@ -73,7 +76,7 @@ class Dictionary(Narrower):
         self.words = words
 
     def find(
-        self, types: WordTypes, as_written: Flags, recased: Flags
+        self, types: WordTypes, as_written: Flags, recased: Flags, usable: Flags | None = None
     ) -> tuple[Offsets, Offsets, Flags]:
         """Look up the words `as_written`, and those of `recased` that fail in lower case.
 
@@ -81,12 +84,12 @@ class Dictionary(Narrower):
         """
         keys, lower = types.words.keys(), types.lowered.keys()
         asked = np.flatnonzero(as_written)
-        places, entries = self.words.find(keys[asked], self.usable)
+        places, entries = self.words.find(keys[asked], usable)
         rows = asked[places]
         recased = recased & (keys != lower)
         recased[rows] = False
         asked = np.flatnonzero(recased)
-        places, more = self.words.find(lower[asked], self.usable)
+        places, more = self.words.find(lower[asked], usable)
         rows, entries = np.concatenate((rows, asked[places])), np.concatenate((entries, more))
         order = rows.argsort(kind="stable")
         return rows[order], entries[order], recased
@@ -95,17 +98,22 @@ class Dictionary(Narrower):
         return Listed(rows, self.words.label_ids[entries], self.words.counts[entries])
 
     def lemmas(
-        self, types: WordTypes, as_written: Flags, recased: Flags, rows: Ids, tags: Ids
-    ) -> tuple[Offsets, Strings]:
-        """The tokens that have a lemma here under their tag, and those lemmas."""
-        listed, entries, _ = self.find(types, as_written, recased)
-        bounds = bounds_of(np.bincount(listed, minlength=len(types)))
-        starts, ends = bounds[rows], bounds[rows + 1]
+        self, words: Strings, tags: Ids, lemmas: Strings, lexicon: "Lexicon", wins: bool = False
+    ) -> Strings:
+        """`lemmas`, but with the ones listed for these tags; for known words only if it `wins`."""
+        from tagtui.engines.lemmas.guesser import replaced
+
+        forms = words.labels()
+        types = WordTypes.of(forms.names)
+        unknown = ~lexicon.knows(types)
+        rows, entries, _ = self.find(types, unknown | wins, unknown, self.usable)
+        bounds = bounds_of(np.bincount(rows, minlength=len(types)))
+        starts, ends = bounds[forms.ids], bounds[forms.ids + 1]
         tokens, entries = owners(bounds_of(ends - starts)), entries[ranges(starts, ends)]
         fitting = self.fits[self.words.label_ids[entries], tags[tokens]]
         fitting &= self.words.lemma_ids[entries] > 0
         tokens, firsts = np.unique(tokens[fitting], return_index=True)
-        return tokens, self.words.lemmas(entries[fitting][firsts])
+        return replaced(lemmas, tokens, self.words.lemmas(entries[fitting][firsts]))
 
 
 def _fits(labels: Sequence[str], tagset: TagSet, tag_totals: Array) -> Flags:

@@ -57,7 +57,10 @@ class Tagger:
         return Tagging(self, text, self.engine.choose(text), cache.sources)
 
     def lemmas(self, words: Strings, tags: Ids) -> Strings:
-        return self.lemmatizer.lemmas(words, tags)
+        lemmas, lexicon = self.lemmatizer.lemmas(words, tags), self.model.lexicon
+        if lexicon.dictionary:
+            return lexicon.dictionary.lemmas(words, tags, lemmas, lexicon)
+        return lemmas
 
     def _rows(self, block: Block) -> Ids:
         """Each token's row in the cache. Fallbacks override this."""

@@ -17,11 +17,13 @@ from tagtui.engines.lemmas import train_lemmas
 from tagtui.engines.lexicon import Lexicon
 from tagtui.engines.model import Model
 from tagtui.engines.model_file import pack, prefixed
+from tagtui.engines.open_task import TrainedDictionary
 from tagtui.engines.options import Settings, resolve
 from tagtui.engines.registry import DEFAULT_ENGINE, engine_class
 from tagtui.engines.tagger import Tagger, Tagging, agreement, sharpened
 from tagtui.engines.tagmap import TagMap
 from tagtui.engines.tagset import TagSet
+from tagtui.engines.word_list import WordList
 from tagtui.engines.word_types import WordTypes
 from tagtui.errors import InputError, UsageError
 
@@ -43,6 +45,8 @@ class Recipe:
     base: Model | None = None
     # A second corpus to learn lemmas and multiword tokens from, when the first has none.
     words_from: Block | None = None
+    # A dictionary whose labels are features, and which the model keeps.
+    backup: WordList | None = None
     about: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -105,6 +109,10 @@ def train(
     if tagmap:
         manifest["tagmap"] = asdict(tagmap)
     shared = prefixed("lexicon", lexicon.arrays()) | _lemma_arrays(corpus, tags, tagset, recipe)
+    inherited = base.lexicon.dictionary if base else None
+    if listed := recipe.backup or (inherited.words if inherited else None):
+        lexicon.dictionary = TrainedDictionary(listed, tagset, lexicon.tag_totals)
+        shared |= prefixed("dictionary", listed.arrays())
 
     def model_of(arrays: Mapping[str, Array]) -> Model:
         return Model(pack(manifest, shared | prefixed("engine", arrays)), recipe.engine)

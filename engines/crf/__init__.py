@@ -63,7 +63,7 @@ class Crf(Engine):
         return Learner(training).run()
 
     def prepare(self, types: WordTypes, proposals: Proposals) -> Prepared:
-        keys, bias_rows = features(types, proposals)
+        keys, bias_rows = features(types, proposals, self.lexicon)
         rows = self._features.find(keys.ravel()).reshape(keys.shape)
         vectors = np.empty((len(types), weights.VECTOR), np.int8)
         unit = 1 / (weights.EMBEDDING_STEPS * weights.MATRIX_STEPS)

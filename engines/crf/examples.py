@@ -23,7 +23,7 @@ class Examples:
         held_out = HeldOut.of(training, RECASINGS if training.settings["recase"] else ())
         self.cases, self.gold = held_out.cases, held_out.tags
         proposals = held_out.proposals
-        keys, bias_rows = features(held_out.types, proposals)
+        keys, bias_rows = features(held_out.types, proposals, training.lexicon)
         index = KeyIndex(earlier_keys)
         index.add(_worth_learning(keys, np.bincount(self.cases[0])))
         self.keys = index.keys()

@@ -4,6 +4,7 @@ import numpy as np
 
 from tagtui.corpora.arrays import Ids, Keys
 from tagtui.engines.cpu import fastest
+from tagtui.engines.lexicon import Lexicon
 from tagtui.engines.proposals import Proposals
 from tagtui.engines.word_types import FORM, LENGTH, LOWER, PREFIXES, SHAPE, SUFFIXES, WordTypes
 
@@ -12,9 +13,10 @@ kernel = fastest("tagtui.engines.crf.features_kernel")
 SPELLING_COLUMNS = [FORM, LOWER, *SUFFIXES[:5], *PREFIXES, SHAPE, LENGTH]
 
 
-def features(types: WordTypes, proposals: Proposals) -> tuple[Keys, Ids]:
+def features(types: WordTypes, proposals: Proposals, lexicon: Lexicon) -> tuple[Keys, Ids]:
     """A row of keys for each type, and a row of bias numbers for each proposal."""
     keys, biases = kernel.describe(
         proposals.bounds, proposals.tags, proposals.probabilities, proposals.evidence
     )
-    return np.concatenate((types.keys.take(SPELLING_COLUMNS, 1), keys), 1), biases
+    listed = [lexicon.dictionary.feature_keys(types)] if lexicon.dictionary else []
+    return np.concatenate((types.keys.take(SPELLING_COLUMNS, 1), keys, *listed), 1), biases

@@ -19,6 +19,7 @@ from tagtui.engines.registry import DEFAULT_ENGINE
 from tagtui.engines.tagmap import read_tagmap
 from tagtui.engines.tagset import TagSet
 from tagtui.errors import InputError, UsageError
+from tagtui.fallback.lexicon_index import open_lexicon
 from tagtui.models import load_model
 
 
@@ -60,6 +61,9 @@ def train(
         str | None,
         typer.Option(metavar="FILE", help="Learn lemmas and multiword tokens from this corpus."),
     ] = None,
+    backup: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Use this lexicon as features, and keep it.")
+    ] = None,
     credit: Annotated[
         str | None, typer.Option(help="Who made the corpus; kept in the model.")
     ] = None,
@@ -79,7 +83,7 @@ def train(
             corpus.given["upos"] = read_upos_map(upos_map).apply(corpus)
         return corpus
 
-    _check_output(output, [*corpora, dev, words_from, tokenizer, upos_map, tagmap])
+    _check_output(output, [*corpora, dev, words_from, tokenizer, upos_map, backup, tagmap])
     about = {
         "corpus": ", ".join(Path(path).name for path in corpora),
         "credit": credit,
@@ -96,6 +100,7 @@ def train(
         tokenizer=read_rules(tokenizer) if tokenizer else None,
         base=load_model(base) if base else None,
         words_from=read(words_from) if words_from else None,
+        backup=open_lexicon(backup) if backup else None,
         about={key: value for key, value in about.items() if value},
     )
     corpus, dev_corpus = read(*corpora), read(dev) if dev else None

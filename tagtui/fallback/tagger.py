@@ -41,19 +41,11 @@ class FallbackTagger(Tagger):
 
     def lemmas(self, words: Strings, tags: Ids) -> Strings:
         """A lexicon's lemma where it gives one for the chosen tag, and else the model's."""
-        from tagtui.engines.lemmas.guesser import replaced
-
         lemmas = super().lemmas(words, tags)
-        if not (self.sources.lexicons or self.sources.backups):
-            return lemmas
-        forms = words.labels()
-        types = WordTypes.of(forms.names)
-        unknown = ~self.model.lexicon.knows(types)
-        asked = [(found, np.ones_like(unknown)) for found in self.sources.lexicons]
-        asked += [(found, unknown) for found in self.sources.backups]
-        for dictionary, as_written in reversed(asked):
-            found = dictionary.lemmas(types, as_written, unknown, forms.ids, tags)
-            lemmas = replaced(lemmas, *found)
+        for backup in reversed(self.sources.backups):
+            lemmas = backup.lemmas(words, tags, lemmas, self.model.lexicon)
+        for lexicon in reversed(self.sources.lexicons):
+            lemmas = lexicon.lemmas(words, tags, lemmas, self.model.lexicon, wins=True)
         return lemmas
 
     def _rows(self, block: Block) -> Ids:
@@ -71,13 +63,13 @@ class FallbackTagger(Tagger):
         unknown = ~self.model.lexicon.knows(types)
         unlisted = np.ones(len(types), np.bool_)
         for lexicon in self.sources.lexicons:
-            rows, entries, _ = lexicon.find(types, unlisted, unlisted & unknown)
+            rows, entries, _ = lexicon.find(types, unlisted, unlisted & unknown, lexicon.usable)
             listed = lexicon.listed(rows, entries)
             found = lexicon.narrowed(found, listed, np.zeros(len(types)), Source.LEXICON)
             unlisted[rows] = False
         for backup in self.sources.backups:
             guessed = found.sources == Source.GUESSER
-            rows, entries, recased = backup.find(types, unlisted & unknown, guessed)
+            rows, entries, recased = backup.find(types, unlisted & unknown, guessed, backup.usable)
             listed = backup.listed(rows, entries)
             found = backup.narrowed(found, listed, recased * RECASED_DOUBT, Source.BACKUP)
             unlisted[rows] = False
