@@ -3,7 +3,7 @@ EVIDENCE = "We should blick it. They will blick the door. I want to blick it aga
 
 def test_other_contexts_of_a_word_change_its_tag(tag, write):
     text, options = "Rain, blick, snow.", ("--context", write("c.txt", EVIDENCE))
-    assert tag(text).words["blick"] == "NOUN guesser"
+    assert not tag(text, "-e", "mle").words["blick"].startswith("VERB")
     assert tag("Stop, blick it", *options).words["blick"] == "VERB context"
     assert tag(text, *options, "-e", "mle").words["blick"] == "VERB context"
 

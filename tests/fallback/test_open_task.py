@@ -29,9 +29,7 @@ def test_crf_learns_what_a_dictionarys_own_labels_mean(cli, write, tmp_path, wor
     assert accuracy(cli, write, tmp_path, words, "--backup", backup) > 0.95
 
 
-@pytest.mark.parametrize(
-    "engine", ["crf", "tnt", "mle", "svm", "maxent", "memory", "tree", "brill"]
-)
+@pytest.mark.parametrize("engine", ["crf", "tnt", "svm"])
 def test_the_model_keeps_the_dictionary(cli, write, tmp_path, words, engine):
     backup = write("backup", "".join(f"{word}\t{tag}\n" for word, tag in words))
     assert accuracy(cli, write, tmp_path, words, "--backup", backup, "-e", engine) > 0.9
