@@ -11,6 +11,7 @@ BUILT_IN = {
     "brill": "tagtui.engines.brill:Brill",
     "maxent": "tagtui.engines.maxent:Maxent",
     "svm": "tagtui.engines.svm:Svm",
+    "memory": "tagtui.engines.memory:Memory",
     "mle": "tagtui.engines.mle:Mle",
     "tnt": "tagtui.engines.tnt:Tnt",
     "transformer": "tagtui.engines.transformer:Transformer",

@@ -1,0 +1,127 @@
+"""Memory-based tagger, after Daelemans, Zavrel, Berck and Gillis (1996), "MBT".
+
+A word gets the tag of the most similar cases in the corpus. Known and unknown words each have a
+case base, searched by IGTree or by IB1. Unlike in the paper, only cases with a proposed tag count,
+and a case describes its word as the lexicon would have without that sighting.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Ids
+from tagtui.corpora.keys_kernel import KeyIndex
+from tagtui.engines.engine import Engine, Prepared, Text, Training
+from tagtui.engines.features.history import describe_history, history_keys
+from tagtui.engines.features.templates import sightings, words_of
+from tagtui.engines.features.traits import Words
+from tagtui.engines.held_out import HeldOut
+from tagtui.engines.lexicon import Lexicon
+from tagtui.engines.memory.case_base import CaseBase, memorise
+from tagtui.engines.memory.features import HISTORY, TEMPLATES, tag_value_keys
+from tagtui.engines.memory.metrics import BY_MATCH, BY_TAGS
+from tagtui.engines.memory.reasons import reasons
+from tagtui.engines.memory.recall_kernel import Reading, Recall
+from tagtui.engines.model_file import Arrays, prefixed
+from tagtui.engines.options import Option, Settings
+from tagtui.engines.proposals import Distributions, Proposals
+from tagtui.engines.tagset import TagSet
+from tagtui.engines.word_types import WordTypes
+
+IGTREE, IB1 = ALGORITHMS = ("igtree", "ib1")
+METRICS = BY_MATCH + BY_TAGS
+
+
+class Memory(Engine):
+    summary = "memory-based: the tag of the most similar cases, by IGTree or IB1-IG"
+    options = (
+        Option("known", IGTREE, "the search for known words", choices=ALGORITHMS),
+        Option("unknown", IB1, "the search for unknown words", choices=ALGORITHMS),
+        Option("metric", METRICS[0], "how cases are compared", choices=METRICS),
+        Option("k", 3, "IB1: the cases at this many least distances vote", (1, 50)),
+        Option("rare", 10, "words seen at most this often are cases for unknown words", (1, 100)),
+    )
+
+    def __init__(
+        self, tagset: TagSet, lexicon: Lexicon, settings: Settings, arrays: Arrays
+    ) -> None:
+        super().__init__(tagset, lexicon, settings, arrays)
+        self._values = KeyIndex(arrays.checked("keys", np.uint32).astype(np.uint64))
+        self._history = np.array([self._values.find(row) for row in tag_value_keys(len(tagset))])
+        self._bases = {
+            kind: CaseBase.load(
+                arrays.part(kind),
+                settings[kind] == IGTREE,
+                settings["metric"],
+                len(templates) + HISTORY,
+                len(self._values),
+                len(tagset),
+            )
+            for kind, templates in TEMPLATES.items()
+        }
+
+    @classmethod
+    def train(cls, training: Training) -> Mapping[str, Array]:
+        held_out, index, settings = HeldOut.of(training), KeyIndex(), training.settings
+        words = Words(held_out.types, held_out.proposals, training.tagset)
+        rows, windows = held_out.cases[0], training.windows
+        seen = sightings(held_out.proposals)[rows]
+        tokens = {"known": seen > 0, "unknown": seen < settings["rare"]}
+        keys = history_keys(training.tags, windows)[:, :HISTORY]
+        history = index.add(keys.ravel())[0].reshape(keys.shape)
+        cases = {
+            kind: np.hstack((templates.numbered(words, rows, windows, index), history))
+            for kind, templates in TEMPLATES.items()
+        }
+        arrays = {"keys": index.keys().astype(np.uint32)}
+        for number, (kind, kept) in enumerate(tokens.items(), 1):
+            base = memorise(
+                cases[kind][kept],
+                training.tags[kept],
+                settings[kind] == IGTREE,
+                settings["metric"],
+                len(index),
+            )
+            arrays |= prefixed(kind, base)
+            training.progress(number / len(tokens))
+        return arrays
+
+    def prepare(self, types: WordTypes, proposals: Proposals) -> Prepared:
+        words = Words(types, proposals, self.tagset)
+        by_type: dict[str, Array] = {"is_known": (sightings(proposals) > 0).view(np.uint8)}
+        for kind, templates in TEMPLATES.items():
+            keys = templates.keys(words)
+            by_type[kind] = self._values.find(keys.ravel()).reshape(keys.shape)
+        return Prepared(by_type)
+
+    def choose(self, text: Text) -> Ids:
+        return Reading(text, **self._recalls(text)).run(len(text.rows))
+
+    def posteriors(self, text: Text) -> Distributions:
+        bounds, entries = text.proposals.entries(text.rows)
+        shares = np.ones(len(entries), np.float32)
+        Reading(text, **self._recalls(text)).run(len(text.rows), bounds, shares)
+        return Distributions(bounds, text.proposals.tags[entries], shares)
+
+    def explain(self, text: Text, token: int) -> list[str]:
+        text, token = text.window_of(token)
+        row, recalls = text.rows[token], self._recalls(text)
+        proposed = text.proposals.tags[slice(*text.proposals.bounds[row : row + 2])]
+        if len(proposed) == 1:
+            return ["the only tag proposed"]
+        tags = Reading(text, **recalls).run(token + 1)
+        kind = "known" if text.prepared.by_type["is_known"][row] else "unknown"
+        features = TEMPLATES[kind].describe(words_of(text, self.tagset), token)
+        features += describe_history(tags, token, self.tagset.name)
+        return reasons(self._bases[kind], recalls[kind], features, proposed, self.tagset)
+
+    def _recalls(self, text: Text) -> dict[str, Recall]:
+        return {
+            kind: Recall(
+                self._bases[kind],
+                templates.context(text.prepared.by_type[kind], text.rows, self._values.find),
+                self._history,
+                self.settings["k"],
+            )
+            for kind, templates in TEMPLATES.items()
+        }
