@@ -5,7 +5,7 @@ import numpy as np
 from tagtui.corpora.arrays import Array, Flags, Ids, Keys, bounds_of, owners
 from tagtui.corpora.keys_kernel import KeyIndex, mixed
 from tagtui.engines.engine import Training
-from tagtui.engines.features.templates import OUTSIDE, shifted
+from tagtui.engines.features.history import OUTSIDE, shifted
 from tagtui.engines.held_out import HeldOut
 from tagtui.engines.model_file import narrowed
 from tagtui.engines.proposals import Distributions
