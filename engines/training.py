@@ -42,6 +42,8 @@ class Recipe:
     tagmap: TagMap | None = None
     language: str | None = None
     tokenizer: Rules | None = None
+    # Whether the corpus adds to those rules. A model that only meets gold tokens can do without.
+    learns_tokenizer: bool = True
     base: Model | None = None
     # A second corpus to learn lemmas and multiword tokens from, when the first has none.
     words_from: Block | None = None
@@ -96,13 +98,15 @@ def train(
     lexicon = Lexicon.learn(words, tags, len(tagset), base.lexicon if base else None)
     language = recipe.language or (base.language if base else None)
     rules = recipe.tokenizer or (base.tokenizer_rules if base else rules_for(language))
+    if recipe.learns_tokenizer:
+        rules = learn(rules, recipe.words_from or corpus)
     manifest = {
         "engine": recipe.engine,
         "options": settings,
         "seed": recipe.seed,
         "language": language,
         "tags": tagset.to_json(),
-        "tokenizer": learn(rules, recipe.words_from or corpus).to_json(),
+        "tokenizer": rules.to_json(),
         "sharpness": base.sharpness if base else 1.0,
         "about": {**_inherited(base), "words": int(lexicon.tag_totals.sum()), **recipe.about},
     }

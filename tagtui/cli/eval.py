@@ -19,7 +19,7 @@ from tagtui.engines.model import LAYERS
 from tagtui.errors import UsageError
 from tagtui.lab import conll18
 from tagtui.lab.evaluation import Evaluation, Result, common_layer
-from tagtui.lab.predicted import score_predicted, simplified
+from tagtui.lab.predicted import named_like, score_predicted, simplified
 from tagtui.lab.report import Report, evaluation_report
 from tagtui.lab.scoring import Scorer
 from tagtui.lab.sources import PARAGRAPH, sources_of
@@ -66,7 +66,7 @@ def eval(
         raise UsageError("--raw scores every layer on all words. Leave out --layer and --train.")
     specs = tagging.specs() if tagging.model or tagging.engine or not predicted else []
     corpus = source.read(*gold)
-    outputs = {path: source.read(path) for path in predicted or ()}
+    outputs = {path: named_like(corpus, source.read(path)) for path in predicted or ()}
     if raw:
         report = _raw_report(gold, source, corpus, specs, outputs, tagging.tagmap)
     else:
@@ -77,11 +77,13 @@ def eval(
                 corpus, offers | {model.name: model.layers for _, model in models}
             )
         results = _run(Evaluation(corpus, models, layers), tagging.jobs(jobs, cluster), cluster)
-        training = source.read(*train) if train else None
+        training = named_like(corpus, source.read(*train)) if train else None
         results += [
             score_predicted(path, corpus, output, training, layers, tagging.tagmap)
             for path, output in outputs.items()
         ]
+        for warning in dict.fromkeys(result.warning for result in results if result.warning):
+            say(warning)
         report = evaluation_report(corpus, results, source.seed)
     if json:
         print_json(report)
@@ -99,10 +101,7 @@ def _run(evaluation: Evaluation, jobs: int | None, cluster: str | None) -> list[
             spec.around(model)  # So that lexicons are read, and warned of, once for all workers.
     tasks = len(evaluation.models) * len(evaluation.pieces())
     with start_workers(evaluation, jobs, cluster, tasks) as workers:
-        results = evaluation.results(counting("Scoring", evaluation.parts(workers), tasks))
-    for warning in dict.fromkeys(result.warning for result in results if result.warning):
-        say(warning)
-    return results
+        return evaluation.results(counting("Scoring", evaluation.parts(workers), tasks))
 
 
 def _raw_report(

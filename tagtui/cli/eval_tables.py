@@ -48,6 +48,8 @@ def _print_accuracy(models: Sequence[Report]) -> None:
     rows.insert(1, row("  95% interval", "interval", _interval))
     others = [model["other_layers"] for model in models]
     rows += _share_rows({k: f"all tokens, {k}" for layers in others for k in layers}, others)
+    if any(model["tagmaps"] for model in models):
+        rows.append(row("tags simplified by", "tagmaps", lambda names: ", ".join(names) or "-"))
     if any(model["tokens_per_second"] for model in models):
         rows.append(row("tokens a CPU second", "tokens_per_second", whole))
     _print_shares(f"Accuracy % of {models[0]['layer']}", models, rows)

@@ -58,6 +58,7 @@ class ExperimentOptions:
                 seed=self.cutting.source.seed,
                 layers=parse_layers(self.layer),
                 tag_split=self.tag_split,
+                learns_tokenizer=False,
                 tagmap=read_tagmap(self.tagmap) if self.tagmap else None,
             )
             for engine in engines

@@ -31,7 +31,8 @@ class Result:
     predicted: Keys
     # The other tag layers that both sides have.
     others: dict[str, Counter[Pair]]
-    warning: str | None = None
+    tagmaps: Sequence[str]
+    warning: str | None
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,16 @@ class Evaluation:
             if layer in block.given and layer not in scorer.layers
         }
         score = marks.score(scorer.vocabulary) + timed
+        maps = [tagmap.name for tagmap in scorer.tagger.tagmaps]
         return Result(
-            model.name, scorer.layers, score, marks.right, marks.predicted_keys, others, warning
+            model.name,
+            scorer.layers,
+            score,
+            marks.right,
+            marks.predicted_keys,
+            others,
+            maps,
+            warning,
         )
 
 
@@ -101,6 +110,7 @@ def _joined(parts: Sequence[Result]) -> Result:
         np.concatenate([part.right for part in parts]),
         np.concatenate([part.predicted for part in parts]),
         {k: sum((part.others[k] for part in parts), Counter()) for k in first.others},
+        first.tagmaps,
         first.warning,
     )
 

@@ -50,7 +50,7 @@ def check_tags(corpus: Block, tags: Column, known: Sequence[Column], owner: str)
         return f"{cause} They count as errors."
     raise InputError(
         f"{cause} The tag sets differ: {owner} has tags such as {excerpt(known[0][0])}. "
-        "Choose another layer with --layer, or bring them together with --tagmap."
+        "Choose another layer with --layer or --in-columns, or bring them together with --tagmap."
     )
 
 

@@ -1,8 +1,12 @@
 """Scoring the output of another tool."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tagtui.corpora.block import Block
+from tagtui.corpora.formats.gold import UNIVERSAL_TAGS
+from tagtui.corpora.keys_kernel import KeyIndex
+from tagtui.corpora.strings import Strings
 from tagtui.engines.gold import choose_layers
 from tagtui.engines.tagmap import read_tagmap
 from tagtui.engines.tagset import TAG_LAYERS, TagSet
@@ -28,10 +32,12 @@ def score_predicted(
         if missing := [layer for layer in layers if layer not in corpus.given]:
             raise missing_layer(corpus, missing[0], "that is what is scored")
     gold, predicted, *known = simplified(corpora, tagmap, layers)
-    if "xpos" in layers:
+    warning = None
+    for layer in {"xpos", "upos"} & set(layers[:1]):
         # A tool may rightly use only a few of the gold's tags, so its own are the ones checked.
-        gold_tags = [corpus.given["xpos"] for corpus in (gold, *known)]
-        check_tags(predicted, predicted.given["xpos"], gold_tags, "the gold")
+        gold_tags = [corpus.given[layer] for corpus in (gold, *known)]
+        gold_tags += [Strings.of(UNIVERSAL_TAGS)] * (layer == "upos")
+        warning = check_tags(predicted, predicted.given[layer], gold_tags, "the gold")
 
     def marks_in(chosen: Sequence[str]) -> Marks:
         return Marks(gold, *({k: side.given[k] for k in chosen} for side in (gold, predicted)))
@@ -43,7 +49,27 @@ def score_predicted(
         for layer in TAG_LAYERS
         if layer in gold.given and layer in predicted.given and layer not in layers
     }
-    return Result(name, layers, score, marks.right, marks.predicted_keys, others)
+    maps = [tagmap] if tagmap else []
+    return Result(name, layers, score, marks.right, marks.predicted_keys, others, maps, warning)
+
+
+def named_like(gold: Block, output: Block) -> Block:
+    """A lone column of tags belongs to the gold layer that knows most of them.
+
+    One stray value, such as `<unknown>`, would otherwise make a column of UPOS count as XPOS.
+    """
+    own = [layer for layer in ("xpos", "upos") if layer in output.given]
+    if len(own) != 1:
+        return output
+    given = dict(output.given)
+    tags = given.pop(own[0])
+    keys = tags.keys()
+
+    def fit(layer: str) -> int:
+        known = KeyIndex(gold.given[layer].keys() if layer in gold.given else None)
+        return int((known.find(keys) >= 0).sum())
+
+    return replace(output, given=given | {max((*own, "xpos", "upos"), key=fit): tags})
 
 
 def simplified(corpora: list[Block], tagmap: str | None, layers: Sequence[str] = ()) -> list[Block]:

@@ -39,6 +39,7 @@ def _result_report(result: Result, seed: int) -> Report:
     return {
         "model": result.name,
         "layer": "+".join(result.layers),
+        "tagmaps": list(result.tagmaps),
         **categories(score),
         "interval": bootstrap(score.outcomes, seed),
         "tokens_per_second": score.tokens_per_second,

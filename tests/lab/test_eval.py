@@ -137,6 +137,12 @@ def test_refuses_another_tag_set(cli, tagged, learned, text):
         assert ".tsv:2: 'N" in result.stderr or "gold.tsv:1: found upos ('DET')" in result.stderr
 
 
+def test_a_stray_tag_in_the_output_is_one_error(cli, report, tagged):
+    gold, out = tagged("g.tsv", "a/DET b/NOUN c/VERB"), tagged("o.tsv", "a/DET b/NOUN c/<unknown>")
+    assert counts(report("eval", gold, "--predicted", out)["models"][0], "all") == [(2, 3)]
+    assert "o.tsv:3: '<unknown>' is not a tag" in cli("eval", gold, "--predicted", out).stderr
+
+
 def test_warns_of_a_few_foreign_tags(cli, tagged, learned):
     model = learned(tagged("train.tsv", TRAIN))
     result = cli("eval", tagged("gold.tsv", "the/D can/MD go/V"), "-m", model)
