@@ -43,8 +43,8 @@ class TagtuiApp(App[None]):
     TITLE = "tagtui"
     CSS_PATH = "app.tcss"
     MODES: ClassVar = dict(VIEW_CLASSES)
-    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (130, "-wide")]
-    VERTICAL_BREAKPOINTS: ClassVar = [(0, "-short"), (36, "-tall")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             Binding(str(n), f"switch_mode({mode!r})", show=False, tooltip=f"Show the {name} view")

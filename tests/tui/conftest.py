@@ -20,7 +20,7 @@ TRAINING = [
 GOLD = """We/PRP fish/VBP ./.
 The/DT dog/NN swims/VBZ ./.
 We/PRP fish/VBP ./.
-A/DT cat/JJ sleeps/VBZ ./.
+A/DT cat/PRP sleeps/VBZ ./.
 """
 
 

@@ -13,11 +13,10 @@ if TYPE_CHECKING:
 
 
 class Keys(Footer):
-    screen: "View"
-
     def compose(self) -> ComposeResult:
+        minor = self.query_ancestor(View).MINOR_KEYS
         for widget in super().compose():
-            yield widget.set_class(getattr(widget, "key", "") in self.screen.MINOR_KEYS, "-minor")
+            yield widget.set_class(getattr(widget, "key", "") in minor, "-minor")
 
 
 class View(Screen[None]):
