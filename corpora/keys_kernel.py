@@ -135,9 +135,13 @@ class KeyIndex:
 
     def _slot_of(self, key: uint64_t) -> cython.Py_ssize_t:
         slot: cython.Py_ssize_t = key & self._mask
-        while self._slots[slot] >= 0 and self._keys[self._slots[slot]] != key:
+        while True:
+            number: int32_t = self._slots[slot]
+            # One branch for "free" and "found" together: it goes the same way nearly always.
+            free: uint64_t = cython.cast(int64_t, number >> 31)
+            if not (self._keys[number & ~free] ^ key) & ~free:
+                return slot
             slot = (slot + 1) & self._mask
-        return slot
 
     def lookup(self, key: uint64_t) -> int32_t:
         return self._slots[self._slot_of(key)]

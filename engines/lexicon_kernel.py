@@ -8,6 +8,7 @@ from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t, uint64_t
 from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.libc.string import memcpy
 from cython.cimports.tagtui.corpora.keys_kernel import mix
+from cython.cimports.tagtui.corpora.prefetch import prefetch
 
 from tagtui.corpora.arrays import Array, Keys
 from tagtui.engines.tag_counts import TagCounts
@@ -60,6 +61,17 @@ def _insert(
     ranking[at].tag = tag
     ranking[at].score = score
     return min(size + 1, limit)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _narrowest(chain: cython.pointer[cython.const[int32_t]], depth: cython.int) -> int32_t:
+    node: int32_t = -1
+    level: cython.int
+    for level in range(depth):
+        node = chain[level] if chain[level] >= 0 else node
+    return node
 
 
 @cython.final
@@ -134,9 +146,7 @@ class Proposer:
             size = self._rank_guesses(chain, depth, row, own)
         else:
             # The longest known suffix settles the guess, so words that share it share the work.
-            while depth > 1 and chain[depth - 1] < 0:
-                depth -= 1
-            node: int32_t = chain[depth - 1]
+            node: int32_t = _narrowest(chain, depth)
             if node < 0:
                 return
             memo: cython.pointer[Memo] = self.memos + node % MEMOS
@@ -215,6 +225,20 @@ class Proposer:
         # With nothing to go by, the commonest tag.
         return size if size else _insert(self.ranking, 0, 1, 0, 1)
 
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def _expect(
+        self, chain: cython.pointer[cython.const[int32_t]], depth: cython.int
+    ) -> cython.void:
+        memo: cython.pointer[Memo] = self.memos + _narrowest(chain, depth) % MEMOS
+        i: cython.int
+        for i in range(0, cython.sizeof(Memo), 56):
+            prefetch(cython.cast(cython.p_char, memo) + i)
+        for i in range(4, depth):
+            prefetch(cython.address(self.suffixes.bounds[chain[i]]))
+            prefetch(cython.address(self.suffixes.totals[chain[i]]))
+
     def propose(
         self,
         exact_rows: cython.const[int32_t][::1],
@@ -239,6 +263,7 @@ class Proposer:
         entry: int64_t
         i: cython.int
         for word in range(words):
+            self._expect(cython.address(chains[min(word + 3, words - 1), 0]), chains.shape[1])
             row: int32_t = exact_rows[word]
             seen: cython.int = self.exact.totals[row] - (own_exact[word] >= 0) if row >= 0 else 0
             if seen < 30:
