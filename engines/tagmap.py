@@ -32,7 +32,7 @@ class TagMap:
         covered = {k: sum(map(bool, map(self._row_for, set(tagset.values(k))))) for k in layers}
         if not any(covered.values()):
             raise InputError(
-                f"{self.name}: no row of the tag map fits any tag, such as {tagset.name(0)!r}. "
+                f"{self.name}: no row of the tag map fits any tag, such as {tagset.values()[0]!r}. "
                 "Give a map whose first column holds these tags."
             )
         return replace(self, layer=max(layers, key=covered.__getitem__))
@@ -115,6 +115,6 @@ def _class_rows(tagset: TagSet) -> dict[str, str]:
         # Tags that do not split, such as Penn's, go to their commonest UPOS, which stands first.
         return dict(zip(map(normalise_text, tags[::-1]), tagset.values("upos")[::-1], strict=True))
     raise UsageError(
-        f"--tagmap class: tags such as {tagset.name(0)!r} do not split into a class and "
+        f"--tagmap class: tags such as {tagset.values()[0]!r} do not split into a class and "
         "attributes. Give a map file with rows such as 'NN* noun', or train with --tag-split."
     )

@@ -180,3 +180,21 @@ def test_tune_leaves_a_file_that_is_no_log_alone(cli, fishing, tmp_path, content
     (tmp_path / "notes").write_text(content)
     result = cli("tune", fishing, "-e", "mle", "--log", tmp_path / "notes", *ONE_JOB)
     assert (result.exit_code, (tmp_path / "notes").read_text()) == (1, content)
+
+
+def test_a_cluster_gives_the_same_figures(report, learned, fishing, tmp_path):
+    distributed = pytest.importorskip("distributed", reason="needs tagtui[cluster]")
+    crossval = "crossval", fishing, "-e", "tnt", "-k", 2
+    scoring = "eval", fishing, "-m", learned(fishing), "--tagmap", "class"
+    with distributed.LocalCluster(
+        n_workers=1,
+        processes=False,
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        host="127.0.0.1",
+        protocol="tcp://",
+        local_directory=str(tmp_path),
+    ) as cluster:
+        for arguments, key in ((crossval, "engines"), (scoring, "models")):
+            [there] = report(*arguments, "--cluster", cluster.scheduler_address)[key]
+            assert there["all"] == report(*arguments, *ONE_JOB)[key][0]["all"]
