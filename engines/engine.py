@@ -34,6 +34,8 @@ class Training:
     progress: Callable[[float], None]
     # Call after an epoch, with a way to get the arrays so far, to have them scored on dev.
     checkpoint: Callable[[Callable[[], Mapping[str, Array]]], None]
+    # How many of the last windows were tagged by a teacher, and are not gold.
+    taught_windows: int = 0
 
 
 @dataclass(slots=True, eq=False)
@@ -75,6 +77,8 @@ class Engine(ABC):
     options: ClassVar[tuple[Option, ...]] = ()
     # Whether `train` makes use of `Training.base`.
     can_continue: ClassVar[bool] = False
+    # Whether `train` makes use of `Training.taught_windows`.
+    can_be_taught: ClassVar[bool] = False
     # The names by which rules may call a combination's members.
     members: Sequence[str] = ()
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagtui.corpora.arrays import Array, Flags, Ids, owners
+from tagtui.corpora.arrays import Array, Flags, Ids, Keys, owners
 from tagtui.corpora.keys_kernel import KeyIndex
 from tagtui.corpora.strings import Strings
 from tagtui.engines import lexicon_kernel
@@ -33,19 +33,29 @@ class Lexicon:
     folded: TagCounts
     suffixes: TagCounts
     tag_count: int
+    # The gold corpus's words are the first rows of `exact` and `folded`; a teacher gave the rest.
+    gold_forms: int
+    gold_folded: int
     # From `train --backup`.
     dictionary: "TrainedDictionary | None" = None
 
     @staticmethod
     def learn(
-        words: Strings, tags: Ids, tag_count: int, base: "Lexicon | None" = None
+        words: Strings, tags: Ids, tag_count: int, base: "Lexicon | None" = None, taught: int = 0
     ) -> "Lexicon":
-        """Count tokens, which are in their look-up spelling, on top of those of `base`."""
+        """Count tokens, which are in their look-up spelling, on top of those of `base`.
+
+        The last `taught` of them were tagged by a teacher.
+        """
         weights = np.ones(len(words), np.int32)
+        is_gold = np.arange(len(words)) < len(words) - taught
         if base:
+            is_gold = np.concatenate((owners(base.exact.bounds) < base.gold_forms, is_gold))
             words = Strings.concatenate([base.words.take(owners(base.exact.bounds)), words])
             tags = np.concatenate((base.exact.tags, tags))
             weights = np.concatenate((base.exact.counts, weights))
+        order = np.argsort(~is_gold, kind="stable")
+        words, tags, weights = words.take(order), tags[order], weights[order]
         keys = words.keys()
         exact = TagCounts.tally(keys, tags, weights)
         types = WordTypes.of(words.take(KeyIndex().add(keys)[1]))
@@ -55,7 +65,9 @@ class Lexicon:
         chains = _suffix_chains(types)[rows[rare]]
         suffix_tags = np.broadcast_to(exact.tags[rare, None], chains.shape)
         suffixes = TagCounts.tally(chains[chains != 0], suffix_tags[chains != 0])
-        return Lexicon(types.words, exact, folded, suffixes, tag_count)
+        gold_forms = len(KeyIndex().add(keys[: is_gold.sum()])[1])
+        gold_folded = len(KeyIndex().add(np.ascontiguousarray(types.keys[:gold_forms, LOWER]))[1])
+        return Lexicon(types.words, exact, folded, suffixes, tag_count, gold_forms, gold_folded)
 
     @staticmethod
     def load(arrays: Arrays, tag_count: int) -> "Lexicon":
@@ -63,13 +75,18 @@ class Lexicon:
         exact = Arrays({**arrays.part("exact"), "keys": words.keys()})
         parts = (exact, arrays.part("folded"), arrays.part("suffixes"))
         forms, folded, suffixes = (TagCounts.load(part, tag_count) for part in parts)
-        return Lexicon(words, forms, folded, suffixes, tag_count)
+        gold = [len(forms), len(folded)]
+        if "gold" in arrays:
+            gold = arrays.integers("gold", len(forms) + 1, (2,)).tolist()
+        return Lexicon(words, forms, folded, suffixes, tag_count, *gold)
 
     def arrays(self) -> dict[str, Array]:
         exact = self.exact.arrays()
         del exact["keys"]
+        gold = {"gold": np.array([self.gold_forms, self.gold_folded])}
         return (
             string_arrays("words", self.words)
+            | (gold if self.gold_forms < len(self.exact) else {})
             | prefixed("exact", exact)
             | prefixed("folded", self.folded.arrays())
             | prefixed("suffixes", self.suffixes.arrays())
@@ -81,7 +98,11 @@ class Lexicon:
         return np.bincount(self.exact.tags, self.exact.counts, self.tag_count)
 
     def knows(self, types: WordTypes) -> Flags:
-        return self.exact.index.find(types.keys[:, FORM]) >= 0
+        return self.in_gold(types.keys[:, FORM])
+
+    def in_gold(self, forms: Keys) -> Flags:
+        rows = self.exact.index.find(forms)
+        return (rows >= 0) & (rows < self.gold_forms)
 
     def propose(
         self, types: WordTypes, own_tags: Ids | None = None, as_written: Flags | None = None
@@ -94,13 +115,15 @@ class Lexicon:
         if own_tags is None:
             own_tags = NO_TAG.repeat(len(types))
         chains = _suffix_chains(types)
+        folded_rows = self.folded.index.find(types.keys[:, LOWER])
         bounds, tags, priors, evidence, seen = self._proposer.propose(
             self.exact.index.find(types.keys[:, FORM]),
-            self.folded.index.find(types.keys[:, LOWER]),
+            folded_rows,
             self.suffixes.index.find(chains.ravel()).reshape(chains.shape),
             own_tags if as_written is None else np.where(as_written, own_tags, np.int32(-1)),
             own_tags,
         )
+        seen &= folded_rows < self.gold_folded
         found = Proposals(bounds, tags, priors, evidence, SOURCE_IF_SEEN.take(seen))
         return self.dictionary.raised(types, found) if self.dictionary else found
 

@@ -116,7 +116,7 @@ class Tagging:
 
     def known(self) -> Flags:
         """Whether each word is in the model's gold training data."""
-        return self.model.lexicon.exact.index.find(normalised(self.text.words).keys()) >= 0
+        return self.model.lexicon.in_gold(normalised(self.text.words).keys())
 
     def explain(self, token: int) -> list[str]:
         reasons = self._tagger.engine.explain(self.text, token)

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from tagtui.corpora.arrays import Array, Flags, Ids
 from tagtui.corpora.block import Block
 from tagtui.corpora.spelling import normalised
+from tagtui.corpora.strings import Strings
 from tagtui.corpora.tokenizer import Rules, learn, rules_for
 from tagtui.engines.engine import Training
 from tagtui.engines.gold import choose_layers, completed
@@ -23,6 +24,7 @@ from tagtui.engines.registry import DEFAULT_ENGINE, engine_class
 from tagtui.engines.tagger import Tagger, Tagging, agreement, sharpened
 from tagtui.engines.tagmap import TagMap
 from tagtui.engines.tagset import TagSet
+from tagtui.engines.teaching import check_student, usable
 from tagtui.engines.word_list import WordList
 from tagtui.engines.word_types import WordTypes
 from tagtui.errors import InputError, UsageError
@@ -49,6 +51,8 @@ class Recipe:
     words_from: Block | None = None
     # A dictionary whose labels are features, and which the model keeps.
     backup: WordList | None = None
+    # Text that a teacher has tagged, to learn from besides the gold. See `teaching`.
+    taught: Block | None = None
     about: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -94,8 +98,17 @@ def train(
         )
     observer.tags_learned(tagset)
     tags = tagset.find(gold)
-    words = normalised(corpus.words)
-    lexicon = Lexicon.learn(words, tags, len(tagset), base.lexicon if base else None)
+    taught, taught_tags = Block.of([]), tags[:0]
+    if recipe.taught is not None:
+        check_student(recipe.engine, recipe.settings)
+        taught, taught_tags = usable(
+            tagmap.corpus(recipe.taught) if tagmap else recipe.taught, tagset
+        )
+    words = normalised(Strings.concatenate([corpus.words, taught.words]))
+    all_tags = np.concatenate((tags, taught_tags))
+    lexicon = Lexicon.learn(
+        words, all_tags, len(tagset), base.lexicon if base else None, len(taught)
+    )
     language = recipe.language or (base.language if base else None)
     rules = recipe.tokenizer or (base.tokenizer_rules if base else rules_for(language))
     if recipe.learns_tokenizer:
@@ -108,7 +121,7 @@ def train(
         "tags": tagset.to_json(),
         "tokenizer": rules.to_json(),
         "sharpness": base.sharpness if base else 1.0,
-        "about": {**_inherited(base), "words": int(lexicon.tag_totals.sum()), **recipe.about},
+        "about": {**_inherited(base), **_sizes(base, corpus, taught), **recipe.about},
     }
     if tagmap:
         manifest["tagmap"] = asdict(tagmap)
@@ -131,8 +144,9 @@ def train(
         lexicon=lexicon,
         types=WordTypes.of(forms.names),
         rows=forms.ids,
-        tags=tags,
-        windows=corpus.windows(),
+        tags=all_tags,
+        windows=np.concatenate((corpus.windows(), len(corpus) + taught.windows()[1:])),
+        taught_windows=len(taught.windows()) - 1,
         settings=settings,
         seed=recipe.seed,
         base=base.arrays.part("engine") if base else None,
@@ -158,7 +172,14 @@ def _tagmap(corpus: Block, recipe: Recipe) -> TagMap | None:
 def _inherited(base: Model | None) -> dict[str, Any]:
     """A continued model still owes its base's corpus the credit and the licence."""
     about = base.about if base else {}
-    return {key: about[key] for key in ("credit", "licence") if key in about}
+    return {key: about[key] for key in ("credit", "licence", "taught") if key in about}
+
+
+def _sizes(base: Model | None, corpus: Block, taught: Block) -> dict[str, int]:
+    earlier = base.about if base else {}
+    sizes = {"words": len(corpus), "taught_words": len(taught)}
+    totals = {key: earlier.get(key, 0) + size for key, size in sizes.items()}
+    return {key: total for key, total in totals.items() if total}
 
 
 def _lemma_arrays(corpus: Block, tags: Ids, tagset: TagSet, recipe: Recipe) -> dict[str, Array]:

@@ -91,6 +91,7 @@ class Learner:
         self._biases = Table(np.zeros((features_kernel.BIAS_COUNT, 1)), BIAS_RATE, 1)
         self._transitions = loss_kernel.Transitions(bounds, attributes)
         self._dropout = training.settings["dropout"]
+        self._gold_weight = training.settings["gold_weight"]
         if base:
             self._start_from(base)
 
@@ -107,11 +108,11 @@ class Learner:
 
     def run(self) -> dict[str, Array]:
         training = self._training
-        size = len(training.tags)
         epochs = training.settings["epochs"] or EPOCHS
         rate = training.settings["rate"] * (BASE_RATE if training.base else 1)
         for epoch in range(epochs):
-            cases, windows = self._shuffled()
+            cases, windows = self._shuffled(epoch)
+            size = len(cases)
             cuts = np.unique(windows.searchsorted([*range(0, size, BATCH_TOKENS), size]))
             for first, last in pairwise(cuts):
                 start, end = windows[first], windows[last]
@@ -121,10 +122,14 @@ class Learner:
             training.checkpoint(self._arrays)
         return self._arrays()
 
-    def _shuffled(self) -> tuple[Ids, Offsets]:
+    def _shuffled(self, epoch: int) -> tuple[Ids, Offsets]:
         """The corpus's cases with its sentences in a new order, a few of them recased."""
         windows, cases = self._training.windows, self._examples.cases
-        order = self._random.permutation(len(windows) - 1)
+        gold, weight = len(windows) - 1 - self._training.taught_windows, self._gold_weight
+        # An epoch has all the gold sentences, and the next share of the taught ones.
+        order = self._random.permutation(
+            np.r_[:gold, gold + epoch % weight : len(windows) - 1 : weight]
+        )
         starts, ends = windows[order], windows[order + 1]
         shares = [self._training.settings["recase"]] * (len(cases) - 1)
         casings = self._random.choice(len(cases), len(order), p=[1 - sum(shares), *shares])

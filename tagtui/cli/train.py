@@ -1,6 +1,7 @@
 """`tagtui train`"""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -11,11 +12,13 @@ from tagtui.cli.display import percent, progress_bar, say
 from tagtui.cli.gold import Corpora, GoldOptions
 from tagtui.cli.groups import grouped
 from tagtui.corpora.block import Block
+from tagtui.corpora.formats import Reading, read_blocks
 from tagtui.corpora.tokenizer import read_rules
-from tagtui.engines import training
-from tagtui.engines.gold import parse_layers
+from tagtui.engines import teaching, training
+from tagtui.engines.gold import choose_layers, parse_layers
 from tagtui.engines.options import parse_settings
 from tagtui.engines.registry import DEFAULT_ENGINE
+from tagtui.engines.tagger import Tagger
 from tagtui.engines.tagmap import read_tagmap
 from tagtui.engines.tagset import TagSet
 from tagtui.errors import InputError, UsageError
@@ -51,6 +54,12 @@ def train(
     base: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Continue from this model.")
     ] = None,
+    teacher: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Also learn from its tags on --raw.")
+    ] = None,
+    raw: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="Untagged text for --teacher.")
+    ] = None,
     tokenizer: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own tokenizer rules.")
     ] = None,
@@ -83,7 +92,12 @@ def train(
             corpus.given["upos"] = read_upos_map(upos_map).apply(corpus)
         return corpus
 
-    _check_output(output, [*corpora, dev, words_from, tokenizer, upos_map, backup, tagmap])
+    if bool(teacher) != bool(raw):
+        raise UsageError("--teacher and --raw go together: a model, and the text that it tags.")
+    raw = raw or []
+    _check_output(
+        output, [*corpora, dev, words_from, tokenizer, upos_map, backup, tagmap, teacher, *raw]
+    )
     about = {
         "corpus": ", ".join(Path(path).name for path in corpora),
         "credit": credit,
@@ -106,9 +120,33 @@ def train(
     corpus, dev_corpus = read(*corpora), read(dev) if dev else None
     reporter = Reporter()
     with reporter.bar:
+        if teacher:
+            recipe = _with_teacher(recipe, teacher, raw, source, corpus, dev_corpus, reporter)
         model = training.train(corpus, recipe, dev_corpus, reporter)
     model.save(output)
-    say(f"Wrote {output}: {engine}, {', '.join(model.layers)}, from {len(corpus):,} words.")
+    more = f" and {model.about['taught_words']:,} model-labelled ones" if teacher else ""
+    say(f"Wrote {output}: {engine}, {', '.join(model.layers)}, from {len(corpus):,} words{more}.")
+
+
+def _with_teacher(
+    recipe: training.Recipe,
+    name: str,
+    raw: list[str],
+    source: GoldOptions,
+    corpus: Block,
+    dev: Block | None,
+    observer: training.Observer,
+) -> training.Recipe:
+    teacher = Tagger(load_model(name))
+    teaching.check_student(recipe.engine, recipe.settings)
+    teaching.check_layers(teacher.tagset.layers, choose_layers(corpus, recipe.layers))
+    reading = Reading(None, source.encoding, source.errors, tokenizer=teacher.model.tokenizer)
+    text = Block.concatenate(list(read_blocks(raw, reading)))
+    text = teaching.fresh(text, filter(None, (corpus, dev)))
+    say(f"{name} tags {len(text):,} words of raw text.")
+    credit = f"{', '.join(Path(path).name for path in raw)}, model-labelled by {Path(name).name}"
+    taught = teaching.labelled(text, teacher, observer.progressed)
+    return replace(recipe, taught=taught, about={**recipe.about, "taught": credit})
 
 
 def _check_output(output: Path, inputs: list[str | Path | None]) -> None:

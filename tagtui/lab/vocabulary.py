@@ -29,9 +29,10 @@ class Vocabulary:
     @staticmethod
     def of_tagger(tagger: Tagger, layers: Sequence[str]) -> "Vocabulary":
         """Lemmas are not in the lexicon, so the main tag stands in for them."""
-        exact = tagger.model.lexicon.exact
+        lexicon = tagger.model.lexicon
+        rows = owners(lexicon.exact.bounds[: lexicon.gold_forms + 1])
         tags = joint_keys(tagger.tagset.labels("tag" if k == "lemma" else k) for k in layers)
-        return Vocabulary(exact.index.keys()[owners(exact.bounds)], tags[exact.tags])
+        return Vocabulary(lexicon.exact.index.keys()[rows], tags[lexicon.exact.tags[: len(rows)]])
 
     def tag_counts(self, words: Keys) -> Array:
         """How many different tags each word has."""
