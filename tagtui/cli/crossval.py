@@ -17,7 +17,7 @@ from tagtui.lab.sources import sentences_by_file
 from tagtui.lab.trials import rotated
 
 DEFAULT_FOLDS = 10
-SHOWN = ("all", "known", "unknown", "sentences")
+SHOWN = ("known", "unknown", "sentences")
 
 
 @grouped
@@ -59,7 +59,7 @@ def crossval(
 
 
 def _print(title: str, engines: Sequence[Report]) -> None:
-    headers = ["engine", *(f">{name}" for name in SHOWN)]
+    headers = ["engine", ">all", *(f">{name}" for name in SHOWN)]
     print_table(
         f"{title}: mean ± standard deviation",
         [*headers, ">train s", ">tokens/s"],
@@ -74,4 +74,5 @@ def _print(title: str, engines: Sequence[Report]) -> None:
 
 
 def _means(report: Report) -> list[str]:
-    return [f"{percent(report[k]['mean'])}±{percent(report[k]['deviation'])}" for k in SHOWN]
+    overall = f"{percent(report['all']['mean'])}±{percent(report['all']['deviation'])}"
+    return [overall, *(percent(report[name]["mean"]) for name in SHOWN)]

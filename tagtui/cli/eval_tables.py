@@ -105,4 +105,4 @@ def _match_row(name: str, match: Report) -> list[str]:
 
 
 def _interval(ends: Sequence[float]) -> str:
-    return " to ".join(map(percent, ends))
+    return "..".join(map(percent, ends))
