@@ -40,7 +40,6 @@ class ColumnParser:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
         self.names = list(reading.in_columns or ["token", "tag"][: 1 + reading.gold])
-        self.named = bool(reading.in_columns)
         self.started = False
 
     def parse(self, lines: Strings, final: bool) -> tuple[Block, int]:
@@ -48,20 +47,22 @@ class ColumnParser:
         blank = widths == 0
         if not self.started and not blank.all():
             first = int(blank.argmin())
-            blank[first] = self._read_header(lines[first])
+            blank[first] = self._read_header(lines[first], first)
             cells, _ = cells_of(lines, len(self.names))
         return self.rows(lines, cells, widths, ~blank, blank, final)
 
-    def _read_header(self, line: str) -> bool:
+    def _read_header(self, line: str, index: int) -> bool:
         """Take the columns' names from the first line if it is a header row, and say if it is."""
-        headings = [re.sub(r"[\W_]", "", cell.lower()) for cell in line.split("\t")]
-        names = [HEADINGS.get(heading, "_") for heading in headings]
-        known = [name for name in names if name != "_"]
-        if "token" not in known or len(known) < 2 or len(set(known)) < len(known):
-            return False
-        if not self.reading.in_columns:
-            self.names, self.named = names, True
-        return True
+        if "\t" not in line and _header_names(re.split(r"[;,]| +", line)):
+            raise BadLine(
+                index,
+                f"the columns of {excerpt(line)} are not split by tabs. "
+                "Save the file as tab-separated text.",
+            )
+        names = _header_names(line.split("\t"))
+        if names and not self.reading.in_columns:
+            self.names = names
+        return bool(names)
 
     def rows(
         self,
@@ -103,16 +104,23 @@ class ColumnParser:
             if name in needed and (empty := (column.starts == column.ends)[rows]).any():
                 line = rows[empty.argmax()]
                 raise BadLine(line, _missing(name, number, lines[line]))
-        if self.reading.gold and not self.named:
+        if self.reading.gold and not self.reading.in_columns:
             refuse(
                 widths[rows] > len(self.names),
                 lambda i: (
-                    f"found {widths[rows[i]]} columns where token and tag were expected. "
+                    f"found {widths[rows[i]]} columns where {len(self.names)} were expected. "
                     "Say what each holds with --in-columns, such as token,tag,lemma or "
                     "_,token,tag; for CoNLL-U, pass --from conllu."
                 ),
                 rows,
             )
+
+
+def _header_names(cells: list[str]) -> list[str]:
+    """What each column holds, if these are the cells of a header row."""
+    names = [HEADINGS.get(re.sub(r"[\W_]", "", cell.lower()), "_") for cell in cells]
+    known = [name for name in names if name != "_"]
+    return names if "token" in known and 2 <= len(known) == len(set(known)) else []
 
 
 def _missing(name: str, number: int, line: str) -> str:

@@ -19,6 +19,8 @@ SUFFIXES = {
     ".vrt": "vrt",
     ".vert": "vrt",
     ".xml": "xml",
+    ".html": "xml",
+    ".htm": "xml",
     ".conllu": "conllu",
     ".slash": "slash",
     ".jsonl": "jsonl",

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from tagtui.corpora.block import Block
-from tagtui.corpora.formats.reading import Reading
+from tagtui.corpora.formats.reading import Reading, with_line_feeds
 from tagtui.corpora.formats.text import tokenized
 
 
 def read(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterator[Block]:
-    return tokenized(chunks, name, reading, offsets=reading.offsets, lines=True)
+    return tokenized(with_line_feeds(chunks), name, reading, offsets=reading.offsets, lines=True)

@@ -21,6 +21,8 @@ LAYERS = ("upos", "xpos", "feats", "lemma")
 # The most that a reader holds while it waits for the end of a line, a sentence or a record.
 RECORD_BYTES = 64 << 20
 RECORD_LINES = 100_000
+# How far into raw text a reader looks to tell what kind it is.
+LOOK_AHEAD = 1 << 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +119,31 @@ def _before_fault(parse: Parser, lines: Strings, final: bool) -> tuple[Block, in
             return *parse(good, final and not fault), fault
         except BadLine as earlier:
             fault = earlier
+
+
+def with_line_feeds(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Raw text whose lines end in CR alone, as some Mac programs save it, with LF in its place.
+
+    Where an LF soon follows the first CR, a CR is white space: `wc -l` counts the units.
+    """
+    chunks, held = iter(chunks), b""
+    try:
+        for chunk in chunks:
+            before, back, after = (held + chunk).partition(b"\r")
+            held = back + after
+            if before:
+                yield before
+            if b"\n" in before or b"\n" in held[:LOOK_AHEAD]:
+                rest, held = held, b""
+                yield from filter(None, chain([rest], chunks))
+            elif len(held) >= LOOK_AHEAD:
+                break
+    except InputError:
+        if held:
+            yield held
+        raise
+    for chunk in filter(None, chain([held], chunks)):
+        yield chunk.replace(b"\r", b"\n")
 
 
 def count_characters(block: Block, data: bytes, position: int) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tagtui.corpora.arrays import Offsets, bounds_of
 from tagtui.corpora.block import Block
-from tagtui.corpora.formats.reading import Reading
+from tagtui.corpora.formats.reading import LOOK_AHEAD, Reading, with_line_feeds
 from tagtui.errors import InputError, UsageError
 
 if TYPE_CHECKING:
@@ -24,10 +24,10 @@ OTHER_FORMATS = {
 }
 # The start of the input for as long as it may still turn out to be one of them.
 UNDECIDED = rb'\s*(?:(?:#[^\n]*\n)*+(?:#[^\n]*|1(?:[-\t][^\n]*)?)?|[\[{\s]+(?:"[^"\n]*(?:"\s*)?)?)'
-LOOK_AHEAD = 1 << 16
 
 
 def read(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterator[Block]:
+    chunks = with_line_feeds(chunks)
     if reading.format is None:
         chunks = _refusing_other_formats(iter(chunks), name)
     return tokenized(chunks, name, reading, offsets=reading.offsets)

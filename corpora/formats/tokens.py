@@ -13,6 +13,7 @@ from tagtui.corpora.formats.reading import (
     count_characters,
     too_long,
     whole_windows,
+    with_line_feeds,
 )
 from tagtui.corpora.strings import Strings
 from tagtui.errors import InputError
@@ -21,7 +22,7 @@ from tagtui.errors import InputError
 def read(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterator[Block]:
     held = bytearray()
     line, position, in_line = 1, 0, False
-    for chunk in chain(chunks, [None]):
+    for chunk in chain(with_line_feeds(chunks), [None]):
         if chunk is None:
             chunk = b"\n" * in_line
         held += chunk

@@ -60,6 +60,10 @@ def test_no_text_gives_no_output(tag, format):
         (b"a_b_N c_V\n", "-f slash --separator _", "a_b c"),
         (b"#\tSYM\n9\tNUM\n#rain\tX\n\n", "-f columns", "# 9 #rain"),
         (b"One\rline\r\nTwo", "-f lines", "One line ‖ Two"),
+        (b"News\rHi there.\r\rBye\r", "-f lines", "News ‖ Hi there . ‖  Bye"),
+        (b"News\rHi there.\r\rBye\r", "-f tokens", "News ‖ Hi there. ‖  Bye"),
+        (b"News\r\rHi\rthere\r", "", "News ‖ Hi there"),
+        (b"POS\tWord\nUH\tHi\n", "-f columns", "Hi"),
         (b"x\tHi\ty\n", "-f columns --in-columns _,token", "Hi"),
     ],
 )
@@ -82,6 +86,7 @@ def test_long_runs_are_kept_whole(tag, unit):
     ("text", "options", "cause"),
     [
         (b"1\tOwls\t_\n\n", "-f conllu", "<stdin>:1: found 3 columns"),
+        (b"\nword;tag\nHi;UH\n", "-f columns", "<stdin>:2: the columns of 'word;tag'"),
         (b"", "missing.txt", "missing.txt: No such file"),
         (b"a/N\nb/N c\n", "-f slash", "<stdin>:2: 'c' is not token/tag"),
         (b"a/N\n\nb/\n", "-f slash", "<stdin>:3: 'b/' is not token/tag"),
