@@ -41,7 +41,9 @@ def _letters(text: Block) -> list[str]:
     return ["".join(words[start:end]) for start, end in pairwise(text.sentence_bounds())]
 
 
-def labelled(raw: Block, teacher: Tagger, progress: Callable[[float], None]) -> Block:
+def labelled(
+    raw: Block, teacher: Tagger, progress: Callable[[float], None] = lambda share: None
+) -> Block:
     """The raw text with the teacher's tags, in place of any that it came with."""
     count, tags = len(raw.sentence_ends), [np.empty(0, np.int32)]
     for first in range(0, count, BATCH):

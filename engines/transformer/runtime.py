@@ -19,10 +19,11 @@ FATAL = 4
 class Runtime:
     def __init__(self, arrays: Arrays, tag_count: int) -> None:
         (self._limit,) = arrays.integers("limit", LONGEST + 1, (1,), SHORTEST).tolist()
-        tokenizer, graph = (arrays.checked(name, np.uint8) for name in ("tokenizer", "graph"))
+        tokenizer = arrays.checked("tokenizer", np.uint8)
+        self._graph = arrays.checked("graph", np.uint8)
+        self._sessions: dict[int, onnxruntime.InferenceSession] = {}
         try:
             self.splitter = Splitter(Tokenizer.from_buffer(tokenizer.tobytes()))
-            self._session = _session(graph.tobytes())
             shape = self._run(np.zeros((1, 2), np.int64)).shape
         # The two libraries' errors have no narrower class in common.
         except Exception as error:
@@ -42,7 +43,10 @@ class Runtime:
                 yield batch.words, scores[batch.edges].mean(axis=0)
 
     def _run(self, pieces: Offsets) -> Floats:
-        scores: Floats = self._session.run(None, {"pieces": pieces})[0]
+        # A session's threads do not survive a fork, so each process has its own.
+        if (process := os.getpid()) not in self._sessions:
+            self._sessions[process] = _session(self._graph.tobytes())
+        scores: Floats = self._sessions[process].run(None, {"pieces": pieces})[0]
         return scores
 
 

@@ -1,6 +1,7 @@
 """Rebuild the bundled models: `python -m tagtui.lab.rebuild CORPORA [en it:crf ...]`."""
 
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,8 +11,10 @@ from tagtui.corpora.block import Block
 from tagtui.corpora.formats import read_corpus
 from tagtui.engines.model import Model
 from tagtui.engines.model_file import pack
+from tagtui.engines.registry import DEFAULT_ENGINE
 from tagtui.engines.tagger import Tagger
 from tagtui.engines.training import Recipe, train
+from tagtui.lab.lessons import taught_text
 from tagtui.lab.scoring import score
 from tagtui.models import FOLDER, bundled_path
 
@@ -19,18 +22,23 @@ from tagtui.models import FOLDER, bundled_path
 def rebuild(
     corpora: Annotated[Path, typer.Argument(help="Holds the folders that recipes.toml names.")],
     names: Annotated[list[str] | None, typer.Argument(help="Such as en or en:crf.")] = None,
+    teaching: Annotated[
+        Path, typer.Option(help="Holds the unpacked Debian packages, and keeps the teachers' work.")
+    ] = Path("teaching"),
 ) -> None:
     """Train the bundled models anew, and record their accuracy on the test split."""
     recipes = tomllib.loads((FOLDER / "recipes.toml").read_text(encoding="utf-8"))
     for language, recipe in recipes.items():
         for engine in recipe["engines"]:
             if not names or {language, f"{language}:{engine}"} & set(names):
-                model = _build(corpora, language, engine, recipe)
+                model = _build(corpora, teaching, language, engine, recipe)
                 model.save(bundled_path(language, engine))
                 print(f"{language}:{engine}", model.about["accuracy"], flush=True)
 
 
-def _build(corpora: Path, language: str, engine: str, recipe: dict[str, Any]) -> Model:
+def _build(
+    corpora: Path, teaching: Path, language: str, engine: str, recipe: dict[str, Any]
+) -> Model:
     def read(split: str, key: str = "folder") -> Block:
         folder = corpora / recipe[key]
         corpus = read_corpus(sorted(folder.glob(f"{split}.*")) or [folder / f"{split}.conllu"])
@@ -50,7 +58,12 @@ def _build(corpora: Path, language: str, engine: str, recipe: dict[str, Any]) ->
             key: recipe[key] for key in ("corpus", "licence", "credit", "note") if key in recipe
         },
     )
-    model = train(read("train"), plan, read("dev"))
+    gold = read("train")
+    if engine == DEFAULT_ENGINE and (lessons := recipe.get("teaching")):
+        taught = taught_text(teaching, language, lessons, gold, [read("dev"), read("test")])
+        about = {**plan.about, "taught": lessons["credit"], "licence": lessons["licence"]}
+        plan = replace(plan, taught=taught, about=about)
+    model = train(gold, plan, read("dev"))
     tests = dict.fromkeys(model.layers, read("test"))
     if words:
         tests["lemma"] = read("test", words)

@@ -36,7 +36,7 @@ def teacher(invented):
 
 @pytest.fixture(scope="module")
 def taught(teacher, invented):
-    return labelled(invented(600, seed=7), Tagger(teacher), lambda share: None)
+    return labelled(invented(600, seed=7), Tagger(teacher))
 
 
 @pytest.fixture(scope="module")
