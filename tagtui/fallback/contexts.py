@@ -1,8 +1,10 @@
 """Tagging an unknown word by its other contexts, after Umansky-Pesin et al. (2010), Coling.
 
 For `a b U c d` there are three queries: `a b * c d`, `* * U c d` and `a b U * *`. What they find
-is tagged, and the distributions are averaged with the guesser's. Unlike the paper, the result
-is only a prior: the engine still chooses in the sentence at hand.
+is tagged, and the distributions are pooled with that of the sentence at hand. The paper takes
+the pool's likeliest tag, which lowered accuracy on several dev sets. Here the pool is of word
+classes, since case and tense change from one context to the next; it multiplies the sentence's
+own distribution; and it only strikes off the classes that it clearly overrules.
 """
 
 from collections.abc import Iterator
@@ -10,7 +12,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from tagtui.corpora.arrays import Flags, Offsets, owners
+from tagtui.corpora.arrays import Array, Flags, Ids, Offsets, bounds_of, owners, ranges
 from tagtui.corpora.block import Block
 from tagtui.engines.proposals import Proposals, Source
 from tagtui.engines.tagger import Tagger
@@ -20,9 +22,10 @@ REACH = 2
 # The words of a found context that are kept on each side, and the contexts kept for a query.
 MARGIN = 5
 MOST_CONTEXTS = 8
-# How many contexts the guesser's opinion is worth; and one in which another word stands.
-GUESSER_WEIGHT = 1.0
-REPLACEMENT_WEIGHT = 0.25
+# Added to each probability, so that enough contexts can overrule a confident engine.
+SMOOTHING = 0.03
+# How many times as high a class must score to overrule the engine's.
+CLEAR_LEAD = 3
 
 
 class Contexts(NamedTuple):
@@ -31,8 +34,6 @@ class Contexts(NamedTuple):
     text: Block
     middles: Offsets
     askers: Offsets
-    # Whether that word is not the unknown one, but another in its place.
-    replaced: Flags
 
 
 class ContextSource(Protocol):
@@ -42,20 +43,35 @@ class ContextSource(Protocol):
         """Those of the tokens that have contexts, with the contexts, some at a time."""
 
 
-def combined(own: Proposals, contexts: Contexts, tagger: Tagger, source: Source) -> Proposals:
-    """Each token's own tags, ranked anew."""
+def own_contexts(block: Block, tokens: Offsets) -> Contexts:
+    """The sentences that these tokens stand in."""
+    windows = block.windows()
+    used, places = np.unique(windows.searchsorted(tokens, "right") - 1, return_inverse=True)
+    starts, ends = windows[used], windows[used + 1]
+    bounds = bounds_of(ends - starts)
+    text = Block(block.words.take(ranges(starts, ends)), bounds[1:])
+    return Contexts(text, tokens + (bounds[:-1] - starts)[places], np.arange(len(tokens)))
+
+
+def overruled(proposals: Proposals, own: Contexts, others: Contexts, tagger: Tagger) -> Flags:
+    """For each proposal of the unknown tokens, whether their other contexts strike it off."""
+    classes, count = tagger.model.tagset.classes, len(proposals)
+    here, elsewhere = (_votes(contexts, tagger, classes, count) for contexts in (own, others))
+    entries = owners(proposals.bounds), classes[proposals.tags]
+    scores = np.zeros_like(here)
+    scores[entries] = ((here + SMOOTHING) * (here + elsewhere + SMOOTHING) ** 2)[entries]
+    tokens, winners = np.arange(count), scores.argmax(axis=1)
+    is_clear = scores[tokens, winners] > CLEAR_LEAD * scores[tokens, here.argmax(axis=1)]
+    struck = is_clear[:, None] & (here >= here[tokens, winners][:, None])
+    struck[tokens, winners] = False
+    found: Flags = struck[entries]
+    return found
+
+
+def _votes(contexts: Contexts, tagger: Tagger, classes: Ids, count: int) -> Array:
+    """For each unknown token and word class, the sum of its probabilities in these contexts."""
     found = tagger.tag(contexts.text).posteriors
     bounds, entries = found.entries(contexts.middles)
-    voters, tokens = owners(bounds), owners(own.bounds)
-    weights = np.where(contexts.replaced, REPLACEMENT_WEIGHT, 1)[voters]
-    pairs, votes = tokens << 32 | own.tags, contexts.askers[voters] << 32 | found.tags[entries]
-    order = pairs.argsort()
-    places = order[pairs[order].searchsorted(votes).clip(max=len(pairs) - 1)]
-    weights *= found.probabilities[entries] * (pairs[places] == votes)
-    priors = GUESSER_WEIGHT * own.probabilities + np.bincount(places, weights, len(pairs))
-    priors /= np.bincount(tokens, priors)[tokens]
-    order = np.lexsort((-priors, tokens))
-    evidence = own.evidence[order]
-    evidence[:, 2] = priors[order]
-    sources = np.full(len(own), source, np.uint8)
-    return Proposals(own.bounds, own.tags[order], evidence[:, 2].copy(), evidence, sources)
+    width = classes.max() + 1
+    cells = contexts.askers[owners(bounds)] * width + classes[found.tags[entries]]
+    return np.bincount(cells, found.probabilities[entries], count * width).reshape(count, width)

@@ -15,7 +15,8 @@ from tagtui.engines.model import Model
 from tagtui.engines.proposals import Source
 from tagtui.fallback.contexts import MARGIN, MOST_CONTEXTS, Contexts
 
-# Each query, as the places around the unknown word that must match.
+# Each query, as the places around the unknown word that must match. The last is added to the
+# paper's three, which seldom match in less text than the web's.
 REPLACEMENT = (-2, -1, 1, 2)
 QUERIES = (REPLACEMENT, (0, 1, 2), (-2, -1, 0), (0,))
 # Unknown tokens are answered this many at a time, which bounds the memory.
@@ -60,9 +61,8 @@ class LocalText:
             ]
             askers, middles = map(np.concatenate, zip(*matches, strict=True))
             if len(askers):
-                replaced = np.arange(len(askers)) < len(matches[0][0])
                 answered, askers = np.unique(askers, return_inverse=True)
-                yield batch[answered], Contexts(*self._around(middles), askers, replaced)
+                yield batch[answered], Contexts(*self._around(middles), askers)
 
     def _around(self, middles: Offsets) -> tuple[Block, Offsets]:
         """The words near each of these places, as a sentence; and where the places are in them."""

@@ -155,16 +155,16 @@ class WebContexts:
             left = {token for token, query in asked if answers[query] is None}
             self._web.left_to_guesser(block.words.take(np.array(list(left), np.int64)))
             found = [
-                (token, is_replacement(query), context)
+                (token, context)
                 for token, query in asked
                 if token not in left
                 for context in json.loads(answers[query] or "[]")
             ]
             if found:
-                owners, replaced, contexts = zip(*found, strict=True)
+                owners, contexts = zip(*found, strict=True)
                 answered, askers = np.unique(owners, return_inverse=True)
                 text, middles = tokenized(contexts, self._model)
-                yield answered, Contexts(text, middles, askers, np.array(replaced))
+                yield answered, Contexts(text, middles, askers)
 
 
 def tokenized(contexts: Sequence[Context], model: Model) -> tuple[Block, Offsets]:

@@ -7,15 +7,16 @@ from typing import Protocol
 
 import numpy as np
 
-from tagtui.corpora.arrays import Flags, Ids, Offsets
+from tagtui.corpora.arrays import Flags, Ids, Keys, Offsets, bounds_of, owners
 from tagtui.corpora.block import Block
+from tagtui.corpora.keys_kernel import mixed
 from tagtui.corpora.strings import Strings
 from tagtui.engines.model import Model
 from tagtui.engines.narrowing import RECASED_DOUBT, Dictionary
 from tagtui.engines.proposals import Proposals, Source
 from tagtui.engines.tagger import Tagger
 from tagtui.engines.word_types import WordTypes
-from tagtui.fallback.contexts import ContextSource, combined
+from tagtui.fallback.contexts import ContextSource, overruled, own_contexts
 from tagtui.fallback.privacy import private_tokens
 
 
@@ -37,7 +38,6 @@ class FallbackTagger(Tagger):
     def __init__(self, model: Model, sources: Sources) -> None:
         super().__init__(model)
         self.sources = sources
-        self._occurrences = 0
 
     def lemmas(self, words: Strings, tags: Ids) -> Strings:
         """A lexicon's lemma where it gives one for the chosen tag, and else the model's."""
@@ -79,19 +79,34 @@ class FallbackTagger(Tagger):
         return found
 
     def _ask_contexts(self, source: ContextSource, block: Block, rows: Ids) -> None:
-        """Give a row of its own to each guessed token that is found in other contexts."""
+        """Move each guessed token that has other contexts to a row of the tags they leave it."""
         guessed: Offsets = np.flatnonzero(self._cache.sources[rows] == Source.GUESSER)
-        for tokens, contexts in source.find(block, guessed):
+        for tokens, others in source.find(block, guessed):
             words = block.words.take(tokens)
             own = self.engine.propose(WordTypes.of(words))
-            found = combined(own, contexts, self._context_tagger, source.source)
-            numbers = range(self._occurrences, self._occurrences + len(tokens))
-            self._occurrences += len(tokens)
-            # No word holds the byte 0xFF, so these keys are no word's.
-            names = b"".join(b"\xff%d\0" % number for number in numbers)
-            keys = Strings.terminated(names).keys()
-            rows[tokens] = self._cached(words, keys, lambda *_, found=found: found)
+            struck = overruled(own, own_contexts(block, tokens), others, self._context_tagger)
+            marks = np.full(len(tokens), source.source, np.uint64)
+            tags = own.tags[struck].astype(np.uint64)
+            np.add.at(marks, owners(own.bounds)[struck], mixed(~tags, tags << np.uint64(32)))
+            rows[tokens] = self._left(words, mixed(words.keys(), marks), _less(own, struck))
+            # Set last, so that the engine treats them as the guessed words that they are.
+            self._cache.sources[rows[tokens]] = source.source
+
+    def _left(self, words: Strings, keys: Keys, proposals: Proposals) -> Ids:
+        return self._cached(words, keys, lambda _, new: proposals.take(new))
 
     @cached_property
     def _context_tagger(self) -> Tagger:
         return FallbackTagger(self.model, Sources(self.sources.lexicons, self.sources.backups))
+
+
+def _less(proposals: Proposals, struck: Flags) -> Proposals:
+    """The proposals that are left, which share the priors and guesses of those struck off."""
+    rows, kept = owners(proposals.bounds), ~struck
+    lost = np.bincount(rows, proposals.probabilities * struck)
+    left = np.bincount(rows, proposals.probabilities * kept)
+    factors = (1 + lost / left.clip(1e-30)).astype(np.float32)[rows[kept]]
+    evidence = proposals.evidence[kept]
+    evidence[:, 2] *= factors
+    bounds, priors = bounds_of(kept)[proposals.bounds], proposals.probabilities[kept] * factors
+    return Proposals(bounds, proposals.tags[kept], priors, evidence, proposals.sources)

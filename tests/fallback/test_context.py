@@ -1,16 +1,29 @@
-EVIDENCE = "We should blick it. They will blick the door. I want to blick it again.\n"
+import json
+
+import pytest
+
+from tagtui.corpora.formats import read_corpus
+
+EVIDENCE = "".join(f"Now {who} should blick today. " for who in ("we", "you", "they", "I") * 2)
+
+
+@pytest.mark.parametrize("engine", ["crf", "tnt", "mle"])
+def test_words_that_stand_in_the_same_context_count(tag, write, engine):
+    text, options = "It is very blick for us.", ("-e", engine, "--context")
+    words = ("good", "bad", "hard", "easy", "nice", "big", "new", "important")
+    path = write("c.txt", "".join(f"It is very {word} for us. " for word in words))
+    assert tag(text, *options, path).words["blick"] == "ADJ context"
 
 
 def test_other_contexts_of_a_word_change_its_tag(tag, write):
-    text, options = "Rain, blick, snow.", ("--context", write("c.txt", EVIDENCE))
-    assert not tag(text, "-e", "mle").words["blick"].startswith("VERB")
-    assert tag("Stop, blick it", *options).words["blick"] == "VERB context"
-    assert tag(text, *options, "-e", "mle").words["blick"] == "VERB context"
+    text = "No blick today."
+    assert not tag(text).words["blick"].startswith("VERB")
+    assert tag(text, "--context", write("c.txt", EVIDENCE)).words["blick"] == "VERB context"
 
 
-def test_words_that_stand_in_the_same_context_count(tag, write):
-    options = "--context", write("c.txt", "It is very good for us.\n")
-    assert tag("It is very blick for us.", *options).words["blick"] == "ADJ context"
+def test_one_context_does_not_overrule_a_clear_sentence(tag, write):
+    text, options = "I saw the blick on a hill.", ("--context", write("c.txt", "We will blick it."))
+    assert tag(text, *options).words["blick"] == "NOUN context"
 
 
 def test_with_nothing_found_nothing_changes(tag, write):
@@ -21,7 +34,17 @@ def test_with_nothing_found_nothing_changes(tag, write):
 
 
 def test_a_sentence_gets_the_same_result_whatever_else_is_in_the_text(tag, write):
-    sentences = ["Blick.", "blick", "The blick is here.", "You blick it again."]
+    sentences = ["Blick.", "blick", "The blick is here.", "No blick today."]
     options = "--context", write("c.txt", "blick\n\n" + EVIDENCE), "--from", "lines"
     alone = [tag(sentence, *options, columns="tag,prob").stdout for sentence in sentences]
     assert tag("\n".join(sentences), *options, columns="tag,prob").stdout == "".join(alone)
+
+
+def test_it_helps_on_real_text_from_another_domain(cli, write, corpus_file):
+    words = read_corpus([corpus_file("it-isdt-upos", "train")]).words.tolist()
+    options = corpus_file("it-isdt-upos", "dev"), "-m", "it", "--json"
+    plain, helped = (
+        json.loads(cli("eval", *options, *more).stdout)["models"][0]["unknown"]["right"]
+        for more in ((), ("--context", write("c.txt", " ".join(words))))
+    )
+    assert helped > plain
