@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagtui.corpora.arrays import Array, Flags, Floats, Ids, Keys, Offsets, bounds_of, owners
+from tagtui.corpora.arrays import Array, Flags, Floats, Ids, Keys, Offsets
 from tagtui.corpora.block import Block
 from tagtui.corpora.spelling import normalised
 from tagtui.corpora.strings import Column, Labels, Strings
+from tagtui.engines import ranking_kernel
 from tagtui.engines.engine import Prepared, Text
 from tagtui.engines.model import Model
 from tagtui.engines.proposals import Distributions, Proposals, Source
@@ -55,6 +56,10 @@ class Tagger:
             ruling = self.rules.apply(text, cache)
             return Tagging(self, ruling.text, ruling.tags, cache.sources, ruling)
         return Tagging(self, text, self.engine.choose(text), cache.sources)
+
+    def remember(self, block: Block) -> None:
+        """Work out these words ahead of need."""
+        self._rows(block)
 
     def lemmas(self, words: Strings, tags: Ids) -> Strings:
         lemmas, lexicon = self.lemmatizer.lemmas(words, tags), self.model.lexicon
@@ -134,20 +139,10 @@ class Tagging:
     def runners_up(self, count: int, layer: str = "tag") -> list[tuple[Labels, Floats]]:
         """The next likeliest values; `_`, with probability 0, where there are no more."""
         labels, found = self.tagset.labels(layer), self.posteriors
-        tokens, values = owners(found.bounds), labels.ids[found.tags]
-        rival = values != labels.ids[self.tags][tokens]
-        pairs, pair_ids = np.unique(tokens[rival] << 32 | values[rival], return_inverse=True)
-        shares = np.bincount(pair_ids, found.probabilities[rival]).astype(np.float32)
-        # Positive floats sort as their bits do.
-        order = np.argsort((pairs >> 32 << 32) - shares.view(np.int32), kind="stable")
-        tokens, values, shares = pairs[order] >> 32, pairs[order].astype(np.int32), shares[order]
-        ranks = np.arange(len(tokens)) - bounds_of(np.bincount(tokens))[tokens]
+        ids, probabilities = ranking_kernel.runners_up(
+            *_entries(found), labels.ids, self.tags, count, len(labels.names)
+        )
         names = Strings.concatenate([labels.names, Strings.of(["_"])])
-        ids = np.full((count, len(self.tags)), len(labels.names), np.int32)
-        probabilities = np.zeros(ids.shape, np.float32)
-        kept = ranks < count
-        ids[ranks[kept], tokens[kept]] = values[kept]
-        probabilities[ranks[kept], tokens[kept]] = shares[kept]
         return [(Labels(names, ids[rank]), probabilities[rank]) for rank in range(count)]
 
 
@@ -158,6 +153,8 @@ def sharpened(found: Distributions, power: float) -> Distributions:
 
 def agreement(found: Distributions, values: Ids, tags: Ids) -> Floats:
     """For each token, the probability of the tags that share a value with its own."""
-    tokens = owners(found.bounds)
-    agrees = values[found.tags] == values[tags][tokens]
-    return np.bincount(tokens, found.probabilities * agrees).astype(np.float32)
+    return ranking_kernel.agreement(*_entries(found), values, tags)
+
+
+def _entries(found: Distributions) -> tuple[Offsets, Ids, Floats]:
+    return found.bounds, found.tags, found.probabilities.astype(np.float32, copy=False)

@@ -106,7 +106,7 @@ class Tagger:
     def _warm_up(self) -> None:
         lexicon = self._model.lexicon
         commonest = np.argsort(-lexicon.exact.totals, kind="stable")[:WARM_WORDS]
-        self._idle[0].tag(Block(lexicon.words.take(commonest), np.array([len(commonest)])))
+        self._idle[0].remember(Block(lexicon.words.take(commonest), np.array([len(commonest)])))
 
     def _tag_all(self, texts: list[str]) -> Iterator[list[Token]]:
         try:
