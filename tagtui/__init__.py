@@ -1,7 +1,7 @@
 """A fast, accurate part-of-speech tagger.
 
 >>> import tagtui
->>> [token.upos for token in tagtui.load("en").tag("The kettle boils.")]
+>>> [token.upos for token in tagtui.load("en").tag("The boats sailed.")]
 ['DET', 'NOUN', 'VERB', 'PUNCT']
 """
 
@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING
 
 from tagtui.errors import TagtuiError
 
-__all__ = ["Tagger", "TagtuiError", "Token", "evaluate", "load", "train"]
+__all__ = ["Evaluation", "Tagger", "TagtuiError", "Token", "evaluate", "load", "train"]
 
 if TYPE_CHECKING:
-    from tagtui.api.lab import evaluate, train
+    from tagtui.api.lab import Evaluation, evaluate, train
     from tagtui.api.tagger import Tagger, load
     from tagtui.api.token_kernel import Token
 else:
     _MODULES = {
+        "Evaluation": "lab",
         "evaluate": "lab",
         "train": "lab",
         "Tagger": "tagger",

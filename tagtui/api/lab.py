@@ -1,10 +1,12 @@
 """Training and scoring from Python."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from tagtui.api.tagger import Tagger, load
+from tagtui.api.tagger import File, Tagger, load
 from tagtui.corpora.block import Block
 from tagtui.corpora.formats import read_corpus
 from tagtui.corpora.formats.gold import corpus_of
@@ -12,12 +14,25 @@ from tagtui.engines import training
 from tagtui.engines.gold import parse_layers
 from tagtui.engines.model import LAYERS
 from tagtui.engines.registry import DEFAULT_ENGINE
-from tagtui.lab.scoring import Score, score
+from tagtui.lab.scoring import Scorer
 from tagtui.stream.spec import TaggerSpec
 
-File = str | os.PathLike[str]
 # A file, several, or sentences of (word, tag) pairs.
 Corpus = File | Iterable[File] | Iterable[Sequence[tuple[str, str]]]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Each share is from 0 to 1, or None where there was nothing to score."""
+
+    layer: str
+    words: int
+    accuracy: float
+    known: float | None
+    unknown: float | None
+    sentences: float | None
+    # The gold tag, the predicted one and how often; the commonest first.
+    confusions: list[tuple[str, str, int]]
 
 
 def train(
@@ -56,10 +71,22 @@ def evaluate(
     format: str | None = None,
     in_columns: Sequence[str] | None = None,
     encoding: str = "utf-8",
-) -> Score:
+) -> Evaluation:
     """Score a tagger, or a model by its name, as `tagtui eval` does."""
     corpus = _read(gold, format, in_columns, encoding)
-    return score(_tagger(tagger)._borrow(), corpus, parse_layers(layer, LAYERS))
+    scorer = Scorer(_tagger(tagger)._borrow(), corpus, parse_layers(layer, LAYERS))
+    if warning := scorer.check(corpus):
+        warnings.warn(warning, stacklevel=2)
+    score = scorer.score(corpus)
+    return Evaluation(
+        layer="+".join(scorer.layers),
+        words=len(corpus),
+        accuracy=score["all"].right / len(corpus),
+        known=score["known"].accuracy,
+        unknown=score["unknown"].accuracy,
+        sentences=score["sentences"].accuracy,
+        confusions=[(found.gold, found.predicted, found.count) for found in score.confusions(None)],
+    )
 
 
 def _tagger(given: Tagger | File) -> Tagger:

@@ -14,11 +14,15 @@ from tagtui.corpora.block import Block
 from tagtui.corpora.formats.text import split_texts
 from tagtui.corpora.strings import Strings
 from tagtui.engines.model import Model
+from tagtui.engines.rules.rule_file import RuleFile
 from tagtui.engines.tagger import Tagger as BlockTagger
+from tagtui.engines.tagmap import read_tagmap
 from tagtui.errors import InputError
 from tagtui.fallback.settings import Fallbacks
 from tagtui.models import load_model
 from tagtui.stream.spec import TaggerSpec
+
+File = str | os.PathLike[str]
 
 # `stream` ends a batch once it has this many characters.
 BATCH_CHARACTERS = 1 << 18
@@ -28,15 +32,27 @@ WARM_WORDS = 20_000
 
 
 def load(
-    model: str | os.PathLike[str] = "en", engine: str | None = None, **fallbacks: Any
+    model: File = "en",
+    engine: str | None = None,
+    *,
+    rules: File | None = None,
+    tagmap: File | None = None,
+    **fallbacks: Any,
 ) -> "Tagger":
     """A bundled language (`en`), one with its engine (`en:tnt`), or a model file.
 
     `fallbacks` are the options for unknown words, such as `lexicon="mine.tsv"` or `web_limit=50`.
     """
-    spec = TaggerSpec(os.fspath(model), engine, fallbacks=Fallbacks(**fallbacks))
+    spec = TaggerSpec(
+        os.fspath(model),
+        engine,
+        tagmap=read_tagmap(os.fspath(tagmap)) if tagmap else None,
+        rules=RuleFile.read(os.fspath(rules)) if rules else None,
+        fallbacks=Fallbacks(**fallbacks),
+    )
     tagger = Tagger(load_model(spec.model, engine), spec)
-    tagger._warm_up()
+    if not (spec.fallbacks.web or spec.fallbacks.context):
+        tagger._warm_up()
     return tagger
 
 
@@ -46,14 +62,14 @@ class Tagger:
     def __init__(self, model: Model, spec: TaggerSpec) -> None:
         self._model, self._spec = model, spec
         self._tokenizer = model.tokenizer
-        tagset = model.tagset
+        # A call takes one of these for itself, since each has a cache.
+        self._idle = [spec.around(model)]
+        tagset = self._idle[0].tagset
         layers = [
             tagset.values(layer) if layer in tagset.layers else [None] * len(tagset)
             for layer in ("upos", "xpos", "feats")
         ]
         self._layers: list[Layers] = list(zip(tagset.values(), *layers, strict=True))
-        # A call takes one of these for itself, since each has a cache.
-        self._idle = [spec.around(model)]
 
     @property
     def layers(self) -> tuple[str, ...]:
@@ -93,7 +109,7 @@ class Tagger:
             raise ValueError("batch_size must be at least 1")
         return (tokens for batch in _batches(texts, batch_size) for tokens in self._tag_all(batch))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: File) -> None:
         """Write the model, for `load` or the command line's `-m`."""
         self._model.save(Path(path))
 

@@ -63,7 +63,11 @@ class Fallbacks:
             raise UsageError("--web-timeout takes a number of seconds, above 0 and up to 3600.")
 
     def __bool__(self) -> bool:
-        return bool(self.lexicon or self.backup or self.context or self.web)
+        return bool(self.files or self.web)
+
+    @property
+    def files(self) -> tuple[Path | str, ...]:
+        return *self.lexicon, *self.backup, *self.context
 
     def tagger(self, model: Model) -> Tagger:
         return self._resources.tagger(model) if self else Tagger(model)
@@ -89,7 +93,9 @@ class Fallbacks:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker's copy opens its own files, and leaves the warnings to the original."""
-        return Fallbacks, (*astuple(self), _unsaid)
+        lists = self.lexicon, self.backup, self.context
+        files = (tuple(Path(path).absolute() for path in paths) for paths in lists)
+        return Fallbacks, (*files, *astuple(self)[len(lists) :], _unsaid)
 
 
 def _unsaid(message: str) -> None:

@@ -8,9 +8,9 @@ is lost or cannot be read only means that its file is converted again.
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import astuple, replace
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -87,17 +87,8 @@ def _digest(data: bytes | memoryview) -> str:
 
 def _settings(job: Job) -> str:
     """A digest of all that the output depends on, but for the input."""
-    additions = [astuple(replace(spec, model="", engine=None)) for spec in job.specs]
-    files = [_stamp(status_of(name)) for name in _names(additions) if Path(name).is_file()]
+    additions = [replace(spec, model="", engine=None) for spec in job.specs]
+    files = [_stamp(status_of(str(path))) for spec in job.specs for path in spec.fallbacks.files]
     models = [_digest(model.data) for model in job.models]
-    facts = version("tagtui"), models, additions, files, job.reading, job.columns, job.top, job.tags
-    return _digest(repr(facts).encode())
-
-
-def _names(value: object) -> Iterator[str]:
-    """Whatever in a spec may name a file, such as a lexicon."""
-    if isinstance(value, str | Path):
-        yield str(value)
-    elif isinstance(value, tuple | list):
-        for item in value:
-            yield from _names(item)
+    options = job.reading, job.columns, job.top, job.tags
+    return _digest(repr((version("tagtui"), models, additions, files, options)).encode())

@@ -1,0 +1,55 @@
+"""Time the Python API, one short sentence a call, beside NLTK's perceptron."""
+
+import time
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from nltk.tag.perceptron import PerceptronTagger
+
+import tagtui
+from tagtui.corpora.formats import read_corpus
+
+LENGTHS = range(5, 21)
+ROUNDS = 5
+
+
+def main(
+    corpus: Annotated[Path, typer.Argument(help="An English folder with train.* and test.*.")],
+) -> None:
+    """Print microseconds of CPU a sentence, at its first sight and at its second."""
+    peer = PerceptronTagger(load=False)
+    peer.train(sentences(corpus, "train"), nr_iter=2)
+    words = [[word for word, _ in s] for s in sentences(corpus, "test") if len(s) in LENGTHS]
+    texts = [" ".join(sentence) for sentence in words]
+    calls: dict[str, Callable[[tagtui.Tagger], float]] = {
+        "tag_tokens": lambda tagger: timed(tagger.tag_tokens, words),
+        "tag": lambda tagger: timed(tagger.tag, texts),
+        "tag, lemmas": lambda tagger: timed(lambda x: [t.lemma for t in tagger.tag(x)], texts),
+        "stream": lambda tagger: timed(lambda x: list(tagger.stream(x)), [texts]) / len(texts),
+    }
+    theirs = min(timed(peer.tag, words) for _ in range(ROUNDS))
+    print(f"{len(words)} sentences; NLTK {theirs:.0f} µs")
+    for name, call in calls.items():
+        taggers = (tagtui.load("en") for _ in range(ROUNDS))
+        passes = zip(*((call(tagger), call(tagger)) for tagger in taggers), strict=True)
+        print(f"{name:12}", *(f"{t:6.1f} µs ({theirs / t:4.1f}x)" for t in map(min, passes)))
+
+
+def sentences(corpus: Path, split: str) -> list[list[tuple[str, str]]]:
+    block = read_corpus(list(corpus.glob(f"{split}.*")))
+    pairs = list(zip(block.words.tolist(), block.given["xpos"].tolist(), strict=True))
+    return [pairs[start:end] for start, end in pairwise(block.sentence_bounds())]
+
+
+def timed(call: Callable[[Any], object], inputs: Sequence[Any]) -> float:
+    start = time.process_time()
+    for given in inputs:
+        call(given)
+    return (time.process_time() - start) / len(inputs) * 1e6
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,118 @@
+import doctest
+import json
+import multiprocessing
+import pickle
+import sys
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import count, islice
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tagtui
+
+CORPUS = [[("Cats", "N"), ("nap", "V")], [("Dogs", "N"), ("bark", "V")]]
+PIECES = ["The", "owl", "can't", "Żółw", "😀", ".", '"', "Dr.", " ", " ", "\n", "\n\n", "\0", "'"]
+texts = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
+
+
+@pytest.fixture(scope="module")
+def tagger():
+    return tagtui.load("en")
+
+
+def test_the_documented_examples_run(tmp_path, monkeypatch):
+    page = Path(__file__).parents[2] / "docs/api.md"
+    monkeypatch.chdir(tmp_path)
+    for result in doctest.testfile(str(page), False, encoding="utf-8"), doctest.testmod(tagtui):
+        assert result.attempted and not result.failed
+
+
+def test_it_agrees_with_the_command(cli, tagger, prose):
+    text, columns = prose(1, 300), "token,tag,upos,xpos,feats,lemma,prob,start,end,sent"
+    expected = cli("tag", "-c", columns, input=text).stdout.split()
+    values = [value for token in tagger.tag(text) for value in token.as_dict().values()]
+    for value, written in zip(values, expected, strict=True):
+        assert type(value)(written) == pytest.approx(value, abs=1e-4)
+
+
+@given(st.lists(texts, max_size=6), st.integers(1, 4))
+def test_stream_is_tag_for_each_text(tagger, texts, batch_size):
+    found = list(tagger.stream(texts, batch_size))
+    assert found == [tagger.tag(text) for text in texts]
+    for text, tokens in zip(texts, found, strict=True):
+        assert all(text[token.start : token.end] == token.form for token in tokens)
+
+
+def test_stream_is_lazy_and_loses_nothing_before_a_bad_text(tagger):
+    endless = tagger.stream(map(str, count()), batch_size=5)
+    assert [tokens[0].form for tokens in islice(endless, 7)] == list("0123456")
+    results = tagger.stream(["Fine", None])
+    assert next(results)[0].form == "Fine"
+    with pytest.raises(TypeError, match="not NoneType"):
+        next(results)
+
+
+@given(st.lists(texts, max_size=6))
+def test_given_words_are_kept_whatever_they_hold(tagger, words):
+    tokens = tagger.tag_tokens(words)
+    assert [token.form for token in tokens] == words
+    assert [" ".join(words)[token.start : token.end] for token in tokens] == words
+    json.dumps([token.as_dict() for token in tokens], allow_nan=False)
+
+
+@pytest.mark.parametrize(
+    ("call", "error"),
+    [
+        (lambda tagger: tagger.tag(b"Hi"), TypeError),
+        (lambda tagger: tagger.tag(["Hi"]), TypeError),
+        (lambda tagger: tagger.tag_tokens("Hi there"), TypeError),
+        (lambda tagger: tagger.tag_tokens(["Hi", b"there"]), TypeError),
+        (lambda tagger: tagger.stream("Hi there"), TypeError),
+        (lambda tagger: tagger.tag("\ud800"), tagtui.TagtuiError),
+        (lambda _: tagtui.load("xx"), tagtui.TagtuiError),
+        (lambda _: tagtui.train([]), tagtui.TagtuiError),
+        (lambda _: tagtui.train([["no", "tags"]]), tagtui.TagtuiError),
+        (lambda _: tagtui.train(CORPUS, options={"colour": 1}), tagtui.TagtuiError),
+        (lambda tagger: tagtui.evaluate(tagger, CORPUS), tagtui.TagtuiError),
+    ],
+)
+def test_misuse_is_refused(tagger, call, error):
+    with pytest.raises(error):
+        call(tagger)
+
+
+def test_threads_share_a_tagger(prose):
+    tagger = tagtui.load("it")
+    texts = [f"{prose(seed, 30)} nuovo{seed}" for seed in range(200)]
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(6) as pool:
+            found = list(pool.map(lambda text: [t.as_dict() for t in tagger.tag(text)], texts))
+    finally:
+        sys.setswitchinterval(interval)
+    alone = tagtui.load("it").stream(texts)
+    assert found == [[token.as_dict() for token in tokens] for tokens in alone]
+
+
+def test_a_tagger_and_its_tokens_cross_processes(tmp_path):
+    (lexicon := tmp_path / "mine.tsv").write_text("casa\tVERB\n")
+    tagger = tagtui.load("it", lexicon=lexicon)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        tokens = pool.submit(tagger.tag, "La casa").result()
+    assert tokens == tagger.tag("La casa") and tokens[1].upos == "VERB"
+    assert len(pickle.dumps(tokens)) < 1000
+
+
+def test_training_gives_the_commands_model(cli, tmp_path):
+    (gold := tmp_path / "gold.tsv").write_text("Cats\tN\nnap\tV\n\nDogs\tN\nbark\tV\n")
+    cli("train", gold, "-o", tmp_path / "model")
+    expected = tagtui.load(tmp_path / "model").tag("Dogs nap well")
+    assert (expected[0].upos, expected[0].lemma) == (None, None)
+    for corpus in gold, [str(gold)], iter(CORPUS):
+        trained = tagtui.train(corpus)
+        assert trained.tag("Dogs nap well") == expected
+        assert tagtui.evaluate(trained, gold).accuracy == 1
