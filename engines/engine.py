@@ -44,6 +44,8 @@ class Prepared:
 
     by_type: dict[str, Array] = field(default_factory=dict)
     by_proposal: dict[str, Array] = field(default_factory=dict)
+    # In a combination, each member's own proposals for the same types, and what it made of them.
+    members: Sequence[tuple[Distributions, "Prepared"]] = ()
 
 
 @dataclass(slots=True, eq=False)

@@ -54,6 +54,10 @@ class Lexicon:
             words = Strings.concatenate([base.words.take(owners(base.exact.bounds)), words])
             tags = np.concatenate((base.exact.tags, tags))
             weights = np.concatenate((base.exact.counts, weights))
+        return Lexicon.count(words, tags, weights, is_gold, tag_count)
+
+    @staticmethod
+    def count(words: Strings, tags: Ids, weights: Ids, is_gold: Flags, tag_count: int) -> "Lexicon":
         order = np.argsort(~is_gold, kind="stable")
         words, tags, weights = words.take(order), tags[order], weights[order]
         keys = words.keys()

@@ -43,6 +43,21 @@ class Distributions:
         bounds, kept = self.entries(rows)
         return Distributions(bounds, self.tags[kept], self.probabilities[kept])
 
+    def spliced(self, rows: Array, others: "Distributions") -> "Distributions":
+        """These distributions, with `others` in the place of the given rows."""
+        both, order = self._followed_by(rows, others)
+        return both.of_rows(order)
+
+    def _followed_by(self, rows: Array, others: "Distributions") -> tuple["Distributions", Array]:
+        order = np.arange(len(self))
+        order[rows] = len(self) + np.arange(len(others))
+        both = Distributions(
+            np.concatenate((self.bounds[:-1], others.bounds + self.bounds[-1])),
+            np.concatenate((self.tags, others.tags)),
+            np.concatenate((self.probabilities, others.probabilities)),
+        )
+        return both, order
+
     def normalised(self) -> "Distributions":
         rows = owners(self.bounds)
         totals = np.bincount(rows, self.probabilities).astype(np.float32)
@@ -77,13 +92,7 @@ class Proposals(Distributions):
 
     def replaced(self, rows: Array, others: "Proposals") -> "Proposals":
         """These proposals, with `others` in the place of the given rows."""
-        both = Proposals(
-            np.concatenate((self.bounds[:-1], others.bounds + self.bounds[-1])),
-            np.concatenate((self.tags, others.tags)),
-            np.concatenate((self.probabilities, others.probabilities)),
-            np.concatenate((self.evidence, others.evidence)),
-            np.concatenate((self.sources, others.sources)),
-        )
-        order = np.arange(len(self))
-        order[rows] = len(self) + np.arange(len(others))
-        return both.take(order)
+        both, order = self._followed_by(rows, others)
+        evidence = np.concatenate((self.evidence, others.evidence))
+        sources = np.concatenate((self.sources, others.sources))
+        return Proposals(both.bounds, both.tags, both.probabilities, evidence, sources).take(order)

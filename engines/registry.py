@@ -17,6 +17,8 @@ BUILT_IN = {
     "transformer": "tagtui.engines.transformer:Transformer",
     "tree": "tagtui.engines.tree:Tree",
 }
+# Not listed among the engines, since it is not trained but made of models.
+COMBINATION = "combination"
 ENTRY_POINTS = "tagtui.engines"
 
 
@@ -25,7 +27,8 @@ def engine_names() -> list[str]:
 
 
 def engine_class(name: str) -> type[Engine]:
-    place = BUILT_IN.get(name) or _plugins().get(name)
+    own = BUILT_IN | {COMBINATION: "tagtui.engines.combination:Combination"}
+    place = own.get(name) or _plugins().get(name)
     if place is None:
         raise UsageError(f"there is no engine {name!r}. Choose from {', '.join(engine_names())}.")
     found: type[Engine] = resolve_name(place)

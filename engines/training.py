@@ -156,10 +156,7 @@ def train(
     # Threads would slow the small matrix products, and make their sums vary.
     with threadpool_limits(1, "blas"):
         arrays = engine.train(training)
-    if dev:
-        manifest["sharpness"] = 1.0
-        manifest["sharpness"] = _calibrate(Tagger(model_of(arrays)).tag(dev), dev)
-    return model_of(arrays)
+    return calibrated(model_of(arrays), dev) if dev else model_of(arrays)
 
 
 def _tagmap(corpus: Block, recipe: Recipe) -> TagMap | None:
@@ -201,12 +198,15 @@ def _right(tagging: Tagging, gold: Block) -> Flags:
     return right
 
 
-def _calibrate(tagging: Tagging, dev: Block) -> float:
-    """The power of the posteriors at which the main tag's probability best foretells its fate."""
-    right, values = _right(tagging, dev), tagging.model.tagset.labels().ids
+def calibrated(model: Model, dev: Block) -> Model:
+    """The model with the sharpness at which the main tag's probability best foretells its fate."""
+    tagging = Tagger(model).tag(dev)
+    found = model.engine.posteriors(tagging.text)
+    right, values = _right(tagging, dev), model.tagset.labels().ids
 
     def brier_score(power: float) -> float:
-        shares = agreement(sharpened(tagging.posteriors, power), values, tagging.tags)
+        shares = agreement(sharpened(found, power), values, tagging.tags)
         return float(np.square(shares - right).mean())
 
-    return min((round(2 ** (step / 12), 3) for step in range(-24, 19)), key=brier_score)
+    power = min((round(2 ** (step / 12), 3) for step in range(-24, 19)), key=brier_score)
+    return Model(pack(model.manifest | {"sharpness": power}, model.arrays), model.name)

@@ -47,6 +47,7 @@ class TypeCache:
         self._index = KeyIndex()
         self._arrays: list[Growing] = []
         self._bytes = 0
+        self._members: list[TypeCache] = []
         self.is_full = False
 
     def rows(self, keys: Keys, work_out: Callable[[Offsets], tuple[Proposals, Prepared]]) -> Ids:
@@ -55,14 +56,19 @@ class TypeCache:
         rows, new = self._index.add(keys)
         if len(new) or not self._arrays:
             self._add(*work_out(new))
-            was_full = self._bytes > BUDGET_BYTES or len(self._index) > MAX_TYPES
+            was_full = self._largest() > BUDGET_BYTES or len(self._index) > MAX_TYPES
         self.is_full = was_full
         return rows
 
-    def _add(self, proposals: Proposals, prepared: Prepared) -> None:
+    def _largest(self) -> int:
+        """Each member of a combination has the budget that it would have alone."""
+        return max([self._bytes, *(member._largest() for member in self._members)])
+
+    def _add(self, proposals: Distributions, prepared: Prepared) -> None:
         by_type, by_proposal = prepared.by_type, prepared.by_proposal
         parts: list[Array] = [proposals.bounds, proposals.tags, proposals.probabilities]
-        parts += [proposals.sources, *by_type.values(), *by_proposal.values()]
+        sources = proposals.sources if isinstance(proposals, Proposals) else np.empty(0)
+        parts += [sources, *by_type.values(), *by_proposal.values()]
         if self._arrays:
             parts[0] = proposals.bounds[1:] + len(self._arrays[1].view)
             for array, part in zip(self._arrays, parts, strict=True):
@@ -76,3 +82,8 @@ class TypeCache:
         self.prepared = Prepared(
             {name: next(views) for name in by_type}, {name: next(views) for name in by_proposal}
         )
+        if prepared.members:
+            self._members = self._members or [TypeCache() for _ in prepared.members]
+            for member, more in zip(self._members, prepared.members, strict=True):
+                member._add(*more)
+            self.prepared.members = [(own.proposals, own.prepared) for own in self._members]

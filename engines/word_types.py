@@ -1,7 +1,8 @@
 """What can be told about a word from its spelling alone, worked out once per word type."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Any
 
 from tagtui.corpora.arrays import Array, Keys
 from tagtui.corpora.spelling import lowered, normalised
@@ -44,6 +45,8 @@ class WordTypes:
     lowered: Strings
     keys: Keys
     cases: Array
+    # What an engine worked out in `propose` and needs again in `prepare`, by engine.
+    notes: dict[object, Any] = field(default_factory=dict)
 
     @staticmethod
     def of(words: Strings) -> "WordTypes":

@@ -47,6 +47,12 @@ class Lemmatizer:
     """
 
     def __init__(self, arrays: Mapping[str, Array], classes: Ids) -> None:
+        self._own_tags = None
+        if "own_tags" in arrays:
+            # A combination borrows a member's lemmatizer, which knows only that member's tags.
+            stored, size = Arrays(arrays), len(arrays["own_classes"])
+            self._own_tags = stored.integers("own_tags", size, (len(classes),))
+            classes = stored.integers("own_classes", size)
         self._classes = np.asarray(classes, np.int32)
         self._dictionary = Dictionary(Arrays(arrays), self._classes)
         self._guesser = Guesser(Arrays(arrays), len(classes))
@@ -56,6 +62,8 @@ class Lemmatizer:
         if len(words) != len(tags):
             raise ValueError("words and tags differ in length")
         tags = np.ascontiguousarray(tags, np.int32)
+        if self._own_tags is not None:
+            tags = self._own_tags[tags]
         keys = words.keys()
         forms = self._dictionary.find(keys)
         found = self._dictionary.by_tag(forms, tags)

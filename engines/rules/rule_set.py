@@ -66,7 +66,7 @@ class RuleSet:
 
     def _prepare(self, types: WordTypes, proposals: Proposals) -> Prepared:
         own = self._engine.prepare(types, proposals)
-        prepared = Prepared(dict(own.by_type), dict(own.by_proposal))
+        prepared = Prepared(dict(own.by_type), dict(own.by_proposal), own.members)
         if self._before:
             prepared.by_type[BEFORE] = self._before.describe(types, proposals)
             prepared.by_proposal[EVIDENCE] = proposals.evidence

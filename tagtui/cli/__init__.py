@@ -16,6 +16,7 @@ COMMANDS: dict[str, str] = {
     "crossval": "tagtui.cli.crossval",
     "curve": "tagtui.cli.curve",
     "tune": "tagtui.cli.tune",
+    "combine": "tagtui.cli.combine",
     "corpus": "tagtui.cli.corpus",
     "models": "tagtui.cli.models",
     "engines": "tagtui.cli.engines",

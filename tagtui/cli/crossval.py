@@ -1,20 +1,26 @@
 """`tagtui crossval`"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from tagtui.cli.display import percent, print_json, print_table, say, whole
+from tagtui.cli import options
+from tagtui.cli.display import counting, percent, print_json, print_table, say, whole
 from tagtui.cli.experiment import ExperimentOptions
 from tagtui.cli.gold import Corpora
 from tagtui.cli.groups import grouped
+from tagtui.engines.combination.building import method_options, method_settings
+from tagtui.engines.options import parse_settings
 from tagtui.errors import UsageError
 from tagtui.lab import splits
+from tagtui.lab.combinations import Plan, run_fold
 from tagtui.lab.experiments import cross_validate
 from tagtui.lab.report import Report
 from tagtui.lab.sources import sentences_by_file
 from tagtui.lab.trials import rotated
+from tagtui.stream.workers import start_workers
 
 DEFAULT_FOLDS = 10
 SHOWN = ("known", "unknown", "sentences")
@@ -33,6 +39,10 @@ def crossval(
         list[str] | None,
         typer.Option(metavar="MAP", help="Also score with the tags simplified after tagging."),
     ] = None,
+    method: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Also combine the engines; see `tagtui combine`."),
+    ] = None,
     experiment: ExperimentOptions,
 ) -> None:
     """Cross-validate engines: train on all folds but one, and score on that, in turn.
@@ -41,6 +51,8 @@ def crossval(
     """
     if given and (folds or experiment.cutting.stratify or len(corpora) < 2):
         raise UsageError("--given takes two files or more, and no --folds or --stratify.")
+    methods = options.listed(*method or ())
+    experiment, plan = _with_methods(experiment, methods) if methods else (experiment, None)
     recipes, corpus = experiment.recipes(), experiment.read(*corpora)
     positions = experiment.cutting.positions(corpora, corpus)
     parts = sentences_by_file(corpus) if given else splits.folds(positions, folds or DEFAULT_FOLDS)
@@ -49,13 +61,33 @@ def crossval(
     if len(corpora) > 1 and not (given or experiment.cutting.stratify):
         say(f"The files are joined and cut into {len(parts)} new folds; --given keeps each as one.")
     bench = experiment.bench([corpus], score_tagmap or ())
-    with experiment.runner(bench, len(recipes) * len(parts)) as run:
-        engines = cross_validate(run, recipes, rotated(parts))
+    if plan:
+        with start_workers(bench, experiment.jobs, experiment.cluster, len(parts)) as workers:
+            outcomes = workers.map(run_fold, [(plan, split) for split in rotated(parts)])
+            engines = plan.summaries(list(counting("Training", outcomes, len(parts))))
+    else:
+        with experiment.runner(bench, len(recipes) * len(parts)) as run:
+            engines = cross_validate(run, recipes, rotated(parts))
     layer = "+".join(bench.layers)
     if experiment.json:
         print_json({"layer": layer, "folds": len(parts), "engines": engines})
     else:
         _print(f"Accuracy % of {layer} over {len(parts)} folds", engines)
+
+
+def _with_methods(
+    experiment: ExperimentOptions, methods: Sequence[str]
+) -> tuple[ExperimentOptions, Plan]:
+    """Share `--set` out between the methods and the engines."""
+    given = parse_settings(experiment.settings or [])
+    names = {option.name for method in methods for option in method_options(method)}
+    rest = [f"{name}={value}" for name, value in given.items() if name not in names]
+    experiment = replace(experiment, settings=rest)
+    recipes, settings = experiment.recipes(), {}
+    for method in methods:
+        own = {o.name: given[o.name] for o in method_options(method) if o.name in given}
+        settings[method] = method_settings(method, len(recipes), own)
+    return experiment, Plan(recipes, settings)
 
 
 def _print(title: str, engines: Sequence[Report]) -> None:

@@ -1,6 +1,5 @@
 """`tagtui train`"""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +10,7 @@ from tagtui.cli import options
 from tagtui.cli.display import percent, progress_bar, say
 from tagtui.cli.gold import Corpora, GoldOptions
 from tagtui.cli.groups import grouped
+from tagtui.cli.outputs import check_output
 from tagtui.corpora.block import Block
 from tagtui.corpora.formats import Reading, read_blocks
 from tagtui.corpora.tokenizer import read_rules
@@ -21,7 +21,7 @@ from tagtui.engines.registry import DEFAULT_ENGINE
 from tagtui.engines.tagger import Tagger
 from tagtui.engines.tagmap import read_tagmap
 from tagtui.engines.tagset import TagSet
-from tagtui.errors import InputError, UsageError
+from tagtui.errors import UsageError
 from tagtui.fallback.lexicon_index import open_lexicon
 from tagtui.models import load_model
 
@@ -95,7 +95,7 @@ def train(
     if bool(teacher) != bool(raw):
         raise UsageError("--teacher and --raw go together: a model, and the text that it tags.")
     raw = raw or []
-    _check_output(
+    check_output(
         output, [*corpora, dev, words_from, tokenizer, upos_map, backup, tagmap, teacher, *raw]
     )
     about = {
@@ -147,15 +147,6 @@ def _with_teacher(
     credit = f"{', '.join(Path(path).name for path in raw)}, model-labelled by {Path(name).name}"
     taught = teaching.labelled(text, teacher, observer.progressed)
     return replace(recipe, taught=taught, about={**recipe.about, "taught": credit})
-
-
-def _check_output(output: Path, inputs: list[str | Path | None]) -> None:
-    """Fail before the training, not after it."""
-    existing = [Path(path) for path in inputs if path and Path(path).exists()]
-    if output.exists() and any(map(output.samefile, existing)):
-        raise UsageError(f"{output}: the model would overwrite an input. Choose another name.")
-    if output.is_dir() or not os.access(output.parent, os.W_OK):
-        raise InputError(f"{output}: cannot be written. Name a file in a folder that exists.")
 
 
 class Reporter(training.Observer):

@@ -10,6 +10,7 @@ from tagtui.corpora.arrays import owners
 from tagtui.corpora.block import WINDOW, Block
 from tagtui.corpora.strings import Strings
 from tagtui.engines import type_cache
+from tagtui.engines.combination.building import Combiner
 from tagtui.engines.model import Model
 from tagtui.engines.model_file import pack
 from tagtui.engines.registry import BUILT_IN
@@ -17,17 +18,24 @@ from tagtui.engines.tagger import Tagger
 from tagtui.engines.training import Recipe, train
 from tagtui.errors import ModelError
 
-pytestmark = pytest.mark.parametrize("engine", BUILT_IN)
+COMBINATIONS = ("tagpair", "stack")
+pytestmark = pytest.mark.parametrize("engine", [*BUILT_IN, *COMBINATIONS])
 
 
 @pytest.fixture(scope="module")
-def recipe(tiny_encoder):
-    return lambda engine: Recipe(engine, tiny_encoder() if engine == "transformer" else {})
+def fit(tiny_encoder):
+    def model_of(engine, corpus, dev=None):
+        if engine in COMBINATIONS:
+            members = [train(corpus, Recipe(member)) for member in ("tnt", "tree", "mle")]
+            return Combiner(members, dev or corpus).model(engine, {})
+        return train(corpus, Recipe(engine, tiny_encoder() if engine == "transformer" else {}), dev)
+
+    return model_of
 
 
 @pytest.fixture(scope="module")
-def trained(invented, recipe):
-    return cache(lambda engine: train(invented(400, seed=1), recipe(engine), invented(40, seed=2)))
+def trained(invented, fit):
+    return cache(lambda engine: fit(engine, invented(400, seed=1), invented(40, seed=2)))
 
 
 def accuracy(tagging, gold, among=slice(None)):
@@ -43,15 +51,15 @@ def test_learns_known_and_unknown_words(engine, trained, invented):
     assert accuracy(tagging, gold, ~tagging.known()) > least - 0.1
 
 
-def test_training_is_repeatable(engine, trained, invented, recipe):
-    again = train(invented(400, seed=1), recipe(engine), invented(40, seed=2))
+def test_training_is_repeatable(engine, trained, invented, fit):
+    again = fit(engine, invented(400, seed=1), invented(40, seed=2))
     assert bytes(again.data) == bytes(trained(engine).data)
 
 
-def test_a_corpus_of_two_words_is_enough(engine, recipe):
+def test_a_corpus_of_two_words_is_enough(engine, fit):
     corpus = Block.of([["Cats", "nap"]])
     corpus.given["upos"] = Strings.of(["NOUN", "VERB"])
-    tagger = Tagger(train(corpus, recipe(engine)))
+    tagger = Tagger(fit(engine, corpus))
     assert tagger.tag(corpus).column("upos").tolist() == ["NOUN", "VERB"]
     assert len(tagger.tag(Block.of([["1", "Żółw", "?"]])).probability()) == 3
 
