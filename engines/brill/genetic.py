@@ -1,5 +1,4 @@
-"""Finding rules by genetic programming, after Piasecki and Gaweł (2005), "A Rule-Based Tagger for
-Polish Based on Genetic Algorithm".
+"""Finding rules by genetic programming, one of the methods in section 2 of Kuta et al. (2007).
 
 Rules are trees of the rule language, scans and negations included. They are bred for a few
 generations, the fittest are applied, and the rest evolve on against the errors that are left.

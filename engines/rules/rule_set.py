@@ -1,5 +1,6 @@
 """A user's rules around any engine: they shape the proposals, and then rewrite the tags."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -52,6 +53,7 @@ class RuleSet:
         if self._after:
             tags = self._run(self._after, AFTER, narrowed, chosen, answers).tags
 
+        @functools.cache
         def firings() -> Array:
             found = [np.empty(0, FIRING)]
             if self._before:

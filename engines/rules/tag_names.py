@@ -60,18 +60,19 @@ class TagNames:
         if mask == self.everything:
             return "*"
         tags = tags_in(mask)
-        shared = [part for part in self._parts(tags) if part[1] & mask == mask]
-        if reduce(and_, (fits for _, fits in shared), self.everything) != mask:
+        parts = {name: fits for name, fits in self._parts(tags) if fits & mask == mask}
+
+        def suffice(names: Iterable[str]) -> bool:
+            return reduce(and_, map(parts.__getitem__, names), self.everything) == mask
+
+        if not suffice(parts):
             return "(" + " | ".join(self.pattern(1 << tag) for tag in tags) + ")"
-        chosen, left = [], self.everything
-        while left != mask:
-            name, fits = min(
-                (part for part in shared if part[1] & left != left),
-                key=lambda part: (part[0].startswith("feats="), (part[1] & left).bit_count()),
-            )
-            chosen.append((name, fits))
-            left &= fits
-        return " & ".join(name for name, _ in sorted(chosen, key=shared.index))
+        names = list(parts)
+        # The whole of FEATS is the last resort, and then the later parts go first.
+        for name in sorted(reversed(names), key=lambda name: not name.startswith("feats=")):
+            if suffice(rest := [other for other in names if other != name]):
+                names = rest
+        return " & ".join(names)
 
     def _parts(self, tags: list[int]) -> Iterator[tuple[str, int]]:
         """Names that may cover all these tags, the most readable first."""

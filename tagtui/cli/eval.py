@@ -21,6 +21,7 @@ from tagtui.lab import conll18
 from tagtui.lab.evaluation import Evaluation, Result, common_layer
 from tagtui.lab.predicted import named_like, score_predicted, simplified
 from tagtui.lab.report import Report, evaluation_report
+from tagtui.lab.rule_effects import rule_effects
 from tagtui.lab.scoring import Scorer
 from tagtui.lab.sources import PARAGRAPH, sources_of
 from tagtui.models import load_model
@@ -85,6 +86,10 @@ def eval(
         for warning in dict.fromkeys(result.warning for result in results if result.warning):
             say(warning)
         report = evaluation_report(corpus, results, source.seed)
+        for (spec, model), entry in zip(models, report["models"], strict=False):
+            if spec.rules:
+                effects = rule_effects(Scorer(spec.around(model), corpus, layers), corpus)
+                entry["rules"] = [vars(effect) for effect in effects]
     if json:
         print_json(report)
     elif raw:

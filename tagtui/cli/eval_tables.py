@@ -23,6 +23,9 @@ def print_evaluation(report: Report, rows: int | None) -> None:
         )
     for model in models:
         _print_errors(model, rows)
+    for model in models:
+        if model.get("rules"):
+            _print_rules(model["model"], model["rules"])
 
 
 def _share_rows(labels: Mapping[str, str], columns: Sequence[Report]) -> list[list[str]]:
@@ -88,6 +91,23 @@ def _print_errors(model: Report, rows: int | None) -> None:
             ["gold", "predicted", ">count", "example"],
             ((c["gold"], c["predicted"], whole(c["count"]), c["examples"][0]) for c in confusions),
         )
+
+
+def _print_rules(model: str, rules: Sequence[Report]) -> None:
+    fixed, broke = (sum(rule[key] for rule in rules) for key in ("fixed", "broke"))
+    print_table(
+        f"{model}: the rules fixed {fixed:,} and broke {broke:,}",
+        [">line", "rule", ">applied", ">fixed", ">broke", "broke, for example"],
+        (
+            (
+                rule["line"],
+                rule["rule"],
+                *(whole(rule[key]) for key in ("applied", "fixed", "broke")),
+                next(iter(rule["broken_examples"]), ""),
+            )
+            for rule in rules
+        ),
+    )
 
 
 def print_conll_scores(report: Report) -> None:

@@ -1,0 +1,91 @@
+"""What each of a user's rules fixes and breaks, on top of the rules that run before it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagtui.corpora.arrays import Array, Flags, Ids
+from tagtui.corpora.block import Block
+from tagtui.engines.rules.rule_set import RuleSet
+from tagtui.engines.rules.syntax import Rule
+from tagtui.engines.tagset import joint_keys
+from tagtui.lab.scoring import EXAMPLES, Scorer, in_context
+
+
+@dataclass(frozen=True)
+class RuleEffect:
+    line: int
+    rule: str
+    # The tokens whose proposals or tag it changed.
+    applied: int
+    fixed: int
+    broke: int
+    fixed_examples: list[str]
+    broken_examples: list[str]
+
+
+def rule_effects(scorer: Scorer, gold: Block) -> list[RuleEffect]:
+    """The effects add up to the difference that the tagger's rules make."""
+    rules = scorer.tagger.rules
+    try:
+        return (
+            [*_before_the_engine(scorer, gold, rules), *_after(scorer, gold, rules)]
+            if rules
+            else []
+        )
+    finally:
+        scorer.tagger.follow(rules)
+
+
+def _before_the_engine(scorer: Scorer, gold: Block, rules: RuleSet) -> Iterator[RuleEffect]:
+    """These act through the engine, even on other words, so the text is tagged again for each."""
+    tagger, early = scorer.tagger, [rule for rule in rules.rules if rule.stage < 2]
+
+    def tagged(count: int, block: Block) -> tuple[Flags, Array]:
+        """Under the first rules, which tokens are right, and how many proposals each has."""
+        tagger.follow(RuleSet(early[:count], tagger.model))
+        tagging = tagger.tag(block)
+        sizes = np.diff(tagging.text.proposals.bounds)[tagging.text.rows]
+        return scorer.marks(block, tagging).right, sizes
+
+    if early:
+        was_right, had = tagged(0, gold)
+    for count, rule in enumerate(early, 1):
+        right, has = tagged(count, gold)
+        fixed, broken = np.flatnonzero(right & ~was_right), np.flatnonzero(was_right & ~right)
+        yield _effect(rule, gold, int(np.count_nonzero(has != had)), fixed, broken)
+        was_right, had = right, has
+
+
+def _after(scorer: Scorer, gold: Block, rules: RuleSet) -> Iterator[RuleEffect]:
+    tagger = scorer.tagger
+    tagger.follow(rules)
+    if not (ruling := tagger.tag(gold).ruling):
+        return
+    firings = np.sort(ruling.firings(), order=["rule", "token"])
+    tokens = firings["token"].astype(np.int64)
+    wanted = joint_keys(scorer.gold(gold, layer) for layer in scorer.layers)[tokens]
+
+    def is_right(tags: Ids) -> Flags:
+        right: Flags = wanted == joint_keys(
+            tagger.lemmas(gold.words.take(tokens), tags)
+            if layer == "lemma"
+            else tagger.tagset.labels(layer).take(tags)
+            for layer in scorer.layers
+        )
+        return right
+
+    before, after = is_right(firings["old"].copy()), is_right(firings["new"].copy())
+    fixed, broken = after & ~before, before & ~after
+    bounds = firings["rule"].searchsorted(np.arange(len(rules.rules) + 1))
+    for number, rule in enumerate(rules.rules):
+        if rule.stage == 2:
+            span = slice(bounds[number], bounds[number + 1])
+            own = tokens[span]
+            yield _effect(rule, gold, len(own), own[fixed[span]], own[broken[span]])
+
+
+def _effect(rule: Rule, gold: Block, applied: int, fixed: Array, broken: Array) -> RuleEffect:
+    examples = (in_context(gold, tokens[:EXAMPLES]) for tokens in (fixed, broken))
+    return RuleEffect(rule.line, rule.text, applied, len(fixed), len(broken), *examples)
