@@ -69,7 +69,7 @@ class TagNames:
             return "(" + " | ".join(self.pattern(1 << tag) for tag in tags) + ")"
         names = list(parts)
         # The whole of FEATS is the last resort, and then the later parts go first.
-        for name in sorted(reversed(names), key=lambda name: not name.startswith("feats=")):
+        for name in sorted(names[::-1], key=lambda name: not name.startswith("feats=")):
             if suffice(rest := [other for other in names if other != name]):
                 names = rest
         return " & ".join(names)
