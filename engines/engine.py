@@ -81,6 +81,8 @@ class Engine(ABC):
     can_continue: ClassVar[bool] = False
     # Whether `train` makes use of `Training.taught_windows`.
     can_be_taught: ClassVar[bool] = False
+    # Whether what `prepare` gives stays right when a rule strikes off some of a word's proposals.
+    survives_narrowing: ClassVar[bool] = False
     # The names by which rules may call a combination's members.
     members: Sequence[str] = ()
 

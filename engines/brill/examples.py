@@ -72,7 +72,7 @@ class Examples:
             if len(rules) == len(tried):
                 break
         self.tags = outcome.tags
-        if outcome.keys.any():
+        if len(outcome.narrowed):
             self._narrow(outcome)
         return tried
 
@@ -80,13 +80,13 @@ class Examples:
         self._start(self.types, self.rows, self._matcher(rules).widened(self.types, self.proposals))
 
     def _narrow(self, outcome: Outcome) -> None:
-        tokens = np.flatnonzero(outcome.keys)
-        numbers, firsts = KeyIndex().add(outcome.keys[tokens])
+        tokens = outcome.narrowed["token"]
+        numbers, firsts = KeyIndex().add(outcome.narrowed["key"])
         old, rows = self.proposals, self.rows.copy()
-        sources = old.sources[rows[tokens[firsts]]]
         copies = np.concatenate((np.arange(len(old)), rows[tokens[firsts]]))
         rows[tokens] = len(old) + numbers
-        left = outcome.survivors(tokens[firsts], old, old.evidence, sources)
+        found, _ = outcome.survivors(firsts, old)
+        left = Proposals.without_evidence(found, old.sources[copies[len(old) :]])
         proposals = old.take(copies).replaced(np.arange(len(old), len(copies)), left)
         self._start(self.types.take(copies), rows, proposals)
 

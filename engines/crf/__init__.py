@@ -44,6 +44,7 @@ class Crf(Engine):
     )
     can_continue = True
     can_be_taught = True
+    survives_narrowing = True
 
     def __init__(
         self, tagset: TagSet, lexicon: Lexicon, settings: Settings, arrays: Arrays

@@ -10,10 +10,8 @@ from tagtui.corpora.arrays import (
     Flags,
     Floats,
     Ids,
-    Keys,
     Offsets,
     bounds_of,
-    owners,
     ranges,
 )
 from tagtui.corpora.keys_kernel import KeyIndex
@@ -25,7 +23,7 @@ from tagtui.engines.rules.syntax import Asks, Op, Rule, Trait
 from tagtui.engines.tagset import TagSet
 from tagtui.engines.word_types import WordTypes
 
-# What a rule's `add` gives a new proposal, as a share of the word's probability.
+# An added proposal comes last, with no more than this of the word's probability.
 ADDED_PRIOR = 0.05
 FIRING = np.dtype([(name, np.int32) for name in ("rule", "token", "old", "new")])
 
@@ -37,22 +35,18 @@ class Outcome:
     tags: Ids
     # If asked for, a `FIRING` each time that a rule acted; for any one token, in order.
     firings: Array
-    # A token that lost proposals keeps the entries `kept[starts[i]:ends[i]]` of its row. Its key
-    # tells them apart from any others; the key of every other token is 0.
-    keys: Keys
-    starts: Offsets
-    ends: Offsets
+    # For each `token` that lost proposals, a `key` that tells what it has left from all else:
+    # `size` entries of the proposals, which `kept` lists from `start` on.
+    narrowed: Array
     kept: Ids
 
-    def survivors(
-        self, tokens: Array, proposals: Distributions, evidence: Floats, sources: Array
-    ) -> Proposals:
-        """What is left of the proposals of these tokens, each of which lost some."""
-        starts, ends = self.starts[tokens], self.ends[tokens]
-        bounds, entries = bounds_of(ends - starts), self.kept[ranges(starts, ends)]
-        priors = np.maximum(proposals.probabilities[entries], np.float32(1e-20))
-        priors /= np.add.reduceat(priors, bounds[:-1])[owners(bounds)]
-        return Proposals(bounds, proposals.tags[entries], priors, evidence[entries], sources)
+    def survivors(self, records: Array, proposals: Distributions) -> tuple[Distributions, Ids]:
+        """The proposals that these records of `narrowed` are left with, and their entries."""
+        starts, sizes = self.narrowed["start"][records], self.narrowed["size"][records]
+        bounds, entries = bounds_of(sizes), self.kept[ranges(starts, starts + sizes)]
+        return _normalised(
+            bounds, proposals.tags[entries], proposals.probabilities[entries]
+        ), entries
 
 
 class Matcher:
@@ -94,7 +88,12 @@ class Matcher:
     def describe(self, types: WordTypes, proposals: Proposals) -> Array:
         """For each word type, a bit for each test that its spelling and its proposals pass."""
         guessed = (proposals.sources == Source.GUESSER).view(np.uint8)
-        return self._program.describe(types, guessed, proposals.bounds, proposals.tags)
+        return self.redescribe(self._program.describe_spelling(types, guessed), proposals)
+
+    def redescribe(self, described: Array, proposals: Distributions) -> Array:
+        """Make these rows of `describe` fit other proposals, in place."""
+        self._program.describe_proposals(described, proposals)
+        return described
 
     def run(
         self,
@@ -111,13 +110,12 @@ class Matcher:
 
         `answers` are the tags of a combination's members. A dry run only logs what would change.
         """
-        tags = proposals.tags[proposals.bounds[rows]] if tags is None else tags.astype(np.int32)
         by_member = np.array(answers, np.int32).reshape(len(answers), len(rows))
         run = matcher_kernel.Run(
             self._program, described, proposals, rows, tags, by_member, log, dry
         )
-        firings, *narrowing = run.through(windows)
-        return Outcome(tags, firings.view(FIRING).ravel(), *narrowing)
+        result, firings, *narrowing = run.through(windows)
+        return Outcome(result, firings.view(FIRING).ravel(), *narrowing)
 
     def widened(self, types: WordTypes, proposals: Proposals) -> Proposals:
         """The proposals after these `add` rules, which see each word alone."""
@@ -129,18 +127,22 @@ class Matcher:
         if not len(firings):
             return proposals
         pairs = np.unique(firings["token"].astype(np.int64) << 32 | firings["new"])
-        words = np.concatenate((owners(proposals.bounds), pairs >> 32))
-        priors = np.concatenate((proposals.probabilities, np.zeros(len(pairs), np.float32)))
-        best = proposals.probabilities[proposals.bounds[pairs >> 32]]
-        priors[len(proposals.tags) :] = np.minimum(ADDED_PRIOR, best)
-        evidence = np.zeros((len(pairs), 3), np.float32)
-        evidence[:, 2] = ADDED_PRIOR
-        order = np.lexsort((-priors, words))
+        ends = proposals.bounds[(pairs >> 32) + 1]
+        priors = np.minimum(proposals.probabilities[ends - 1], ADDED_PRIOR)
+        found = _normalised(
+            proposals.bounds + (pairs >> 32).searchsorted(alone),
+            np.insert(proposals.tags, ends, pairs.astype(np.int32)),
+            np.insert(proposals.probabilities, ends, priors),
+        )
+        # A new proposal's evidence is that of a guess.
+        evidence = np.insert(
+            proposals.evidence.ravel(), ends.repeat(3) * 3, np.outer(priors, [0, 0, 1]).ravel()
+        )
         return Proposals(
-            bounds_of(np.bincount(words)),
-            np.concatenate((proposals.tags, pairs.astype(np.int32)))[order],
-            (priors / np.bincount(words, priors)[words]).astype(np.float32)[order],
-            np.concatenate((proposals.evidence, evidence))[order],
+            found.bounds,
+            found.tags,
+            found.probabilities,
+            evidence.reshape(-1, 3),
             proposals.sources,
         )
 
@@ -149,6 +151,12 @@ class Matcher:
         padded = np.zeros((len(flags), 64 * self._width), np.bool_)
         padded[:, : flags.shape[1]] = flags
         return np.packbits(padded, axis=1, bitorder="little").view("<u8").astype(np.uint64)
+
+
+def _normalised(bounds: Offsets, tags: Ids, weights: Floats) -> Distributions:
+    weights = np.maximum(weights, np.float32(1e-20))
+    totals = np.add.reduceat(weights, bounds[:-1])
+    return Distributions(bounds, tags, weights / totals.repeat(np.diff(bounds)))
 
 
 def _checked_code(arrays: Arrays, tests: int, fallbacks: int, members: int) -> Ids:

@@ -26,6 +26,7 @@ ADD = cython.declare(cython.int, Op.ADD)
 SELECT = cython.declare(cython.int, Op.SELECT)
 CHANGE = cython.declare(cython.int, Op.CHANGE)
 PREFER = cython.declare(cython.int, Op.PREFER)
+SPELLING = cython.declare(cython.int, Asks.SPELLING)
 CURRENT = cython.declare(cython.int, Asks.CURRENT)
 ANY_PROPOSAL = cython.declare(cython.int, Asks.ANY_PROPOSAL)
 ALL_PROPOSALS = cython.declare(cython.int, Asks.ALL_PROPOSALS)
@@ -36,6 +37,11 @@ FORM = cython.declare(cython.int, Trait.FORM)
 WORD = cython.declare(cython.int, Trait.WORD)
 PREFIX = cython.declare(cython.int, Trait.PREFIX)
 SUFFIX = cython.declare(cython.int, Trait.SUFFIX)
+
+# Of 64 tests, those that some of a word's proposals fit, and those that every one does.
+Fit = cython.struct(some=uint64_t, every=uint64_t)
+Narrowed = cython.struct(key=uint64_t, start=int64_t, size=int32_t, token=int32_t)
+NARROWED = np.dtype([("key", "u8"), ("start", "i8"), ("size", "i4"), ("token", "i4")])
 
 # This many tokens' bitmaps stay in the CPU's cache.
 CHUNK = 2048
@@ -55,33 +61,24 @@ def _lowest(bits: uint64_t) -> cython.int:
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _swap(square: cython.pointer[uint64_t], size: cython.int) -> cython.void:
-    # Runs of `size` ones and zeros.
-    mask: uint64_t = ~cython.cast(uint64_t, 0) // ((cython.cast(uint64_t, 1) << size) + 1)
-    block: cython.int
-    i: cython.int
-    for block in range(32 // size):
-        upper: cython.pointer[uint64_t] = square + 2 * size * block
-        for i in range(size):
-            moved: uint64_t = (upper[i] >> size ^ upper[i + size]) & mask
-            upper[i] ^= moved << size
-            upper[i + size] ^= moved
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _transpose(square: cython.pointer[uint64_t]) -> cython.void:
-    """Mirror 64 by 64 bits, by swapping ever smaller blocks across the diagonal."""
-    _swap(square, 32)
-    _swap(square, 16)
-    _swap(square, 8)
-    _swap(square, 4)
-    _swap(square, 2)
-    _swap(square, 1)
+def _transpose(rows: cython.pointer[uint64_t], stride: int64_t, size: int64_t) -> cython.void:
+    """Mirror each square of 64 by 64 bits in 64 rows, by swapping ever smaller blocks."""
+    half: cython.int = 32
+    row: cython.int
+    i: int64_t
+    while half:
+        # Runs of `half` ones and zeros.
+        mask: uint64_t = ~cython.cast(uint64_t, 0) // ((ONE << half) + 1)
+        for row in range(32):
+            upper: cython.pointer[uint64_t] = rows + (row + (row & -half)) * stride
+            lower: cython.pointer[uint64_t] = upper + half * stride
+            for i in range(size):
+                moved: uint64_t = (upper[i] >> half ^ lower[i]) & mask
+                upper[i] ^= moved << half
+                lower[i] ^= moved
+        half >>= 1
 
 
 @cython.final
@@ -120,17 +117,16 @@ class Program:
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def passed(
-        self, tags: cython.pointer[cython.const[int32_t]], count: int64_t, part: cython.Py_ssize_t
-    ) -> uint64_t:
-        """Of 64 tests, those about proposals that these ones pass."""
-        some: uint64_t = 0
-        every: uint64_t = ~some
-        i: int64_t
-        for i in range(count):
-            some |= self.by_tag[tags[i], part]
-            every &= self.by_tag[tags[i], part]
-        return some & self.asks[ANY_PROPOSAL, part] | every & self.asks[ALL_PROPOSALS, part]
+    def joined(self, fit: Fit, tag: int32_t, part: cython.Py_ssize_t) -> Fit:
+        return Fit(fit.some | self.by_tag[tag, part], fit.every & self.by_tag[tag, part])
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def passed(self, fit: Fit, part: cython.Py_ssize_t) -> uint64_t:
+        """Of 64 tests, those about proposals that hold."""
+        return fit.some & self.asks[ANY_PROPOSAL, part] | fit.every & self.asks[ALL_PROPOSALS, part]
 
     @cython.cfunc
     @cython.inline
@@ -155,13 +151,24 @@ class Program:
         for part in range(self.width if row >= 0 else 0):
             to[part] |= self.by_key[row, part]
 
-    def describe(
-        self,
-        types: WordTypes,
-        guessed: cython.const[uint8_t][::1],
-        bounds: cython.const[int64_t][::1],
-        tags: cython.const[int32_t][::1],
-    ) -> Array:
+    def describe_proposals(self, described: uint64_t[:, ::1], proposals: Distributions) -> None:
+        """Set each row's bits about proposals, and after them its likeliest tag."""
+        bounds: cython.const[int64_t][::1] = proposals.bounds
+        tags: cython.const[int32_t][::1] = proposals.tags
+        row: cython.Py_ssize_t
+        part: cython.Py_ssize_t
+        entry: int64_t
+        with cython.nogil:
+            for row in range(described.shape[0]):
+                for part in range(self.width):
+                    fit: Fit = Fit(0, ~cython.cast(uint64_t, 0))
+                    for entry in range(bounds[row], bounds[row + 1]):
+                        fit = self.joined(fit, tags[entry], part)
+                    described[row, part] &= self.asks[SPELLING, part]
+                    described[row, part] |= self.passed(fit, part)
+                described[row, self.width] = tags[bounds[row]]
+
+    def describe_spelling(self, types: WordTypes, guessed: cython.const[uint8_t][::1]) -> Array:
         forms: cython.p_const_uchar = types.words.data
         form_starts: cython.const[int64_t][::1] = types.words.starts
         form_ends: cython.const[int64_t][::1] = types.words.ends
@@ -169,7 +176,7 @@ class Program:
         starts: cython.const[int64_t][::1] = types.lowered.starts
         ends: cython.const[int64_t][::1] = types.lowered.ends
         cases: cython.const[uint8_t][::1] = types.cases
-        result = np.empty((len(types), self.width), np.uint64)
+        result = np.zeros((len(types), self.width + 1), np.uint64)
         described: uint64_t[:, ::1] = result
         row: cython.Py_ssize_t
         i: cython.Py_ssize_t
@@ -177,9 +184,6 @@ class Program:
         with cython.nogil:
             for row in range(starts.shape[0]):
                 to: cython.pointer[uint64_t] = cython.address(described[row, 0])
-                count: int64_t = bounds[row + 1] - bounds[row]
-                for i in range(self.width):
-                    to[i] = self.passed(cython.address(tags[bounds[row]]), count, i)
                 word: cython.p_const_uchar = lowered + starts[row]
                 length: int64_t = ends[row] - starts[row]
                 for i in range(self.probes.shape[0]):
@@ -206,7 +210,7 @@ class Program:
 @cython.final
 @cython.cclass
 class Run:
-    """One pass of a program over a text. It changes `tags` in place."""
+    """One pass of a program over a text."""
 
     program: Program
     described: cython.const[uint64_t][:, ::1]
@@ -215,16 +219,17 @@ class Run:
     rows: cython.const[int32_t][::1]
     tags: int32_t[::1]
     answers: cython.const[int32_t][:, ::1]
+    untagged: cython.bint
     logs: cython.bint
     dry: cython.bint
     log: int32_t[:, ::1]
     logged: cython.Py_ssize_t
-    # What is left to the tokens that have lost proposals; see `matcher.Outcome`.
-    keys: uint64_t[::1]
-    starts: int64_t[::1]
-    ends: int64_t[::1]
+    # What is left to the tokens that have lost proposals; see `matcher.Outcome`. A token's
+    # record is `narrowed[places[token] - 1]`.
+    places: int32_t[::1]
+    narrowed: Narrowed[::1]
+    narrowed_count: int32_t
     kept: int32_t[::1]
-    kept_tags: int32_t[::1]
     kept_size: int64_t
     # The chunk: its first token, and its size in 64-bit words.
     base: int64_t
@@ -239,23 +244,20 @@ class Run:
         described: Array,
         proposals: Distributions,
         rows: Array,
-        tags: Array,
+        tags: Array | None,
         answers: Array,
         log: bool,
         dry: bool,
     ) -> None:
-        self.program, self.described, self.rows, self.tags = program, described, rows, tags
+        self.program, self.described, self.rows = program, described, rows
+        self.untagged = tags is None
+        self.tags = np.empty(len(rows), np.int32) if tags is None else tags.astype(np.int32)
         self.bounds, self.proposed = proposals.bounds, proposals.tags
         self.answers, self.logs, self.dry = answers, log, dry
         self.log = np.empty((0, 4), np.int32)
-        tokens: cython.Py_ssize_t = len(rows) if program.narrows else 0
-        room: int64_t = 0
-        token: cython.Py_ssize_t
-        for token in range(tokens):
-            room += self.bounds[self.rows[token] + 1] - self.bounds[self.rows[token]]
-        self.keys = np.zeros(tokens, np.uint64)
-        self.starts, self.ends = np.empty((2, tokens), np.int64)
-        self.kept, self.kept_tags = np.empty((2, room), np.int32)
+        tokens = len(rows) if program.narrows else 0
+        self.places, self.narrowed = np.zeros(tokens, np.int32), np.empty(tokens, NARROWED)
+        self.kept = np.empty(tokens, np.int32)
 
     def through(self, windows: cython.const[int64_t][::1]) -> list[Array]:
         longest = np.diff(windows).max(initial=0)
@@ -274,8 +276,8 @@ class Run:
                 self._load(windows[last])
                 self._execute()
                 first = last
-        found = self.log[: self.logged], self.keys, self.starts, self.ends, self.kept
-        return [np.asarray(array) for array in found]
+        found = self.log.base[: self.logged], self.narrowed.base[: self.narrowed_count]
+        return [self.tags.base, *found, self.kept.base]
 
     @cython.cfunc
     @cython.nogil
@@ -302,31 +304,34 @@ class Run:
     @cython.exceptval(check=False)
     def _load(self, end: int64_t) -> cython.void:
         """Turn each token's bits for the tests into each test's bits for the tokens."""
-        square = cython.declare(uint64_t[64])
-        word: cython.Py_ssize_t
+        stride: int64_t = self.bitmaps.shape[1]
+        count: int64_t = end - self.base
+        rows: cython.pointer[cython.const[int32_t]] = cython.address(self.rows[self.base])
+        tags: cython.pointer[int32_t] = cython.address(self.tags[self.base])
+        width: cython.Py_ssize_t = self.program.width
         part: cython.Py_ssize_t
         member: cython.Py_ssize_t
-        i: cython.Py_ssize_t
-        for word in range(self.size):
-            first: int64_t = self.base + 64 * word
-            count: cython.Py_ssize_t = min(64, end - first)
-            for part in range(self.program.width):
-                asks: uint64_t = self.program.asks[CURRENT, part]
-                for i in range(count):
-                    square[i] = self.described[self.rows[first + i], part] | (
-                        self.program.by_tag[self.tags[first + i], part] & asks
-                    )
-                for member in range(self.answers.shape[0]):
-                    asks = self.program.asks[MEMBER + member, part]
-                    for i in range(count):
-                        square[i] |= (
-                            self.program.by_tag[self.answers[member, first + i], part] & asks
-                        )
-                for i in range(count, 64):
-                    square[i] = 0
-                _transpose(square)
-                for i in range(64):
-                    self.bitmaps[64 * part + i, word] = square[i]
+        i: int64_t
+        for i in range(count if self.untagged else 0):
+            tags[i] = self.described[rows[i], width]
+        for part in range(width):
+            to: cython.pointer[uint64_t] = cython.address(self.bitmaps[64 * part, 0])
+            by_row: cython.pointer[cython.const[uint64_t]] = cython.address(self.described[0, part])
+            by_tag: cython.pointer[cython.const[uint64_t]] = cython.address(
+                self.program.by_tag[0, part]
+            )
+            asks: uint64_t = self.program.asks[CURRENT, part]
+            for i in range(count):
+                bits: uint64_t = by_row[rows[i] * (width + 1)] | by_tag[tags[i] * width] & asks
+                to[(i & 63) * stride + (i >> 6)] = bits
+            for i in range(count, 64 * self.size):
+                to[(i & 63) * stride + (i >> 6)] = 0
+            for member in range(self.answers.shape[0]):
+                asks = self.program.asks[MEMBER + member, part]
+                for i in range(count if asks else 0):
+                    bits = by_tag[self.answers[member, self.base + i] * width] & asks
+                    to[(i & 63) * stride + (i >> 6)] |= bits
+            _transpose(to, stride, self.size)
 
     @cython.cfunc
     @cython.nogil
@@ -441,61 +446,77 @@ class Run:
     @cython.cfunc
     @cython.inline
     @cython.nogil
-    @cython.exceptval(check=False)
+    @cython.exceptval(-1)
     def _new_tag(self, token: int64_t, op: int32_t, extra: int32_t, test: int32_t) -> int32_t:
         if op == PREFER:
             return self.answers[extra, token]
         if op == ADD:
             return self.program.nearest[extra, self.tags[token]]
-        first: int64_t = self.bounds[self.rows[token]]
-        count: int64_t = self.bounds[self.rows[token] + 1] - first
-        live: cython.pointer[cython.const[int32_t]] = cython.address(self.proposed[first])
-        if self.program.narrows and self.keys[token]:
-            live = cython.address(self.kept_tags[self.starts[token]])
-            count = self.ends[token] - self.starts[token]
         if op <= SELECT:
-            return self._narrow(token, live, count, test, op == SELECT)
+            return self._narrow(token, test, op == SELECT)
         i: int64_t
-        for i in range(count):
-            if self.program.fits(live[i], test):
-                return live[i]
+        if self.program.narrows and self.places[token]:
+            left: Narrowed = self.narrowed[self.places[token] - 1]
+            for i in range(left.start, left.start + left.size):
+                if self.program.fits(self.proposed[self.kept[i]], test):
+                    return self.proposed[self.kept[i]]
+        else:
+            for i in range(self.bounds[self.rows[token]], self.bounds[self.rows[token] + 1]):
+                if self.program.fits(self.proposed[i], test):
+                    return self.proposed[i]
         return self.program.nearest[extra, self.tags[token]] if op == CHANGE else self.tags[token]
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
-    @cython.exceptval(check=False)
-    def _narrow(
-        self,
-        token: int64_t,
-        live: cython.pointer[cython.const[int32_t]],
-        count: int64_t,
-        test: int32_t,
-        keeps: cython.bint,
-    ) -> int32_t:
-        """Keep the proposals that fit the test, or those that do not, and return the likeliest."""
+    @cython.exceptval(-1)
+    def _record(self, token: int64_t) -> int32_t:
+        """The number of a token's record, which starts with all its proposals."""
         i: int64_t
-        if not self.keys[token]:
-            self.starts[token] = self.kept_size
-            for i in range(count):
-                self.kept[self.kept_size + i] = self.bounds[self.rows[token]] + i
-                self.kept_tags[self.kept_size + i] = live[i]
-            self.kept_size += count
-        entries: cython.pointer[int32_t] = cython.address(self.kept[self.starts[token]])
-        tags: cython.pointer[int32_t] = cython.address(self.kept_tags[self.starts[token]])
-        key: uint64_t = SEQUENCE
-        left: int64_t = 0
-        # Those that go are swapped to the back, so the first `count` are still the old ones.
+        if not self.places[token]:
+            first: int64_t = self.bounds[self.rows[token]]
+            size: int64_t = self.bounds[self.rows[token] + 1] - first
+            if self.kept_size + size > self.kept.shape[0]:
+                with cython.gil:
+                    self.kept = np.pad(self.kept, (0, self.kept_size + size))
+            for i in range(size):
+                self.kept[self.kept_size + i] = first + i
+            self.narrowed[self.narrowed_count] = Narrowed(0, self.kept_size, size, token)
+            self.kept_size += size
+            self.narrowed_count += 1
+            self.places[token] = self.narrowed_count
+        return self.places[token] - 1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _narrow(self, token: int64_t, test: int32_t, keeps: cython.bint) -> int32_t:
+        """Keep the proposals that fit the test, or those that do not, and return the likeliest."""
+        number: int32_t = self._record(token)
+        record: cython.pointer[Narrowed] = cython.address(self.narrowed[number])
+        entries: cython.pointer[int32_t] = cython.address(self.kept[record.start])
+        count: int32_t = record.size
+        left: int32_t = 0
+        i: cython.Py_ssize_t
+        part: cython.Py_ssize_t
+        # Those that stay keep their order, and the others gather behind them.
         for i in range(count):
-            if self.program.fits(tags[i], test) == keeps:
-                key = mix(key, entries[i])
-                entries[left], tags[left], tags[i] = entries[i], tags[i], tags[left]
-                left += 1
-        left = max(left, 1)
-        self.keys[token], self.ends[token] = key | 1 << 30, self.starts[token] + left
-        for i in range(self.program.width):
-            was: uint64_t = self.program.passed(tags, count, i)
-            self._flip(token, i, was ^ self.program.passed(tags, left, i))
-        return tags[0]
+            entry: int32_t = entries[i]
+            entries[i] = entries[left]
+            entries[left] = entry
+            left += self.program.fits(self.proposed[entry], test) == keeps
+        record.size = left = max(left, 1)
+        for i in range(left, count):
+            record.key ^= mix(SEQUENCE, entries[i])
+        for part in range(self.program.width):
+            fit: Fit = Fit(0, ~cython.cast(uint64_t, 0))
+            for i in range(left):
+                fit = self.program.joined(fit, self.proposed[entries[i]], part)
+            now: uint64_t = self.program.passed(fit, part)
+            for i in range(left, count):
+                fit = self.program.joined(fit, self.proposed[entries[i]], part)
+            self._flip(token, part, now ^ self.program.passed(fit, part))
+        return self.proposed[entries[0]]
 
     @cython.cfunc
     @cython.inline

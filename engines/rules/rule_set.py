@@ -71,7 +71,8 @@ class RuleSet:
         prepared = Prepared(dict(own.by_type), dict(own.by_proposal), own.members)
         if self._before:
             prepared.by_type[BEFORE] = self._before.describe(types, proposals)
-            prepared.by_proposal[EVIDENCE] = proposals.evidence
+            if not self._engine.survives_narrowing:
+                prepared.by_proposal[EVIDENCE] = proposals.evidence
         if self._after:
             prepared.by_type[AFTER] = self._after.describe(types, proposals)
         return prepared
@@ -90,16 +91,25 @@ class RuleSet:
 
     def _narrowed(self, text: Text, cache: TypeCache, outcome: Outcome) -> Text:
         """A word that lost proposals counts as one more type, so no engine needs to know."""
-        tokens = np.flatnonzero(outcome.keys != 0)
+        tokens = outcome.narrowed["token"]
 
         def work_out(new: Offsets) -> tuple[Proposals, Prepared]:
-            firsts, evidence = tokens[new], text.prepared.by_proposal[EVIDENCE]
-            sources = cache.sources[text.rows[firsts]]
-            proposals = outcome.survivors(firsts, text.proposals, evidence, sources)
-            return proposals, self._prepare(WordTypes.of(text.words.take(firsts)), proposals)
+            rows, prepared = text.rows[tokens[new]], text.prepared
+            left, entries = outcome.survivors(new, text.proposals)
+            proposals = Proposals.without_evidence(left, cache.sources[rows])
+            if not self._engine.survives_narrowing:
+                proposals.evidence = prepared.by_proposal[EVIDENCE][entries]
+                return proposals, self._prepare(
+                    WordTypes.of(text.words.take(tokens[new])), proposals
+                )
+            by_type = {name: array.take(rows, 0) for name, array in prepared.by_type.items()}
+            by_proposal = {name: array[entries] for name, array in prepared.by_proposal.items()}
+            if self._after:
+                self._after.redescribe(by_type[AFTER], left)
+            return proposals, Prepared(by_type, by_proposal)
 
         rows = text.rows.copy()
-        rows[tokens] = cache.rows(outcome.keys[tokens], work_out)
+        rows[tokens] = cache.rows(outcome.narrowed["key"], work_out)
         return replace(text, rows=rows, proposals=cache.proposals, prepared=cache.prepared)
 
 

@@ -68,8 +68,8 @@ class TagNames:
         if not suffice(parts):
             return "(" + " | ".join(self.pattern(1 << tag) for tag in tags) + ")"
         names = list(parts)
-        # The whole of FEATS is the last resort, and then the later parts go first.
-        for name in sorted(names[::-1], key=lambda name: not name.startswith("feats=")):
+        # The least readable parts are the first to go: the whole of FEATS, then the later ones.
+        for name in sorted(names, key=lambda name: name.startswith("feats="))[::-1]:
             if suffice(rest := [other for other in names if other != name]):
                 names = rest
         return " & ".join(names)

@@ -1,0 +1,139 @@
+"""Rules as users meet them: `--rules`, `eval --rules` and `tagtui rules`."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tagtui.corpora.block import Block
+from tagtui.corpora.strings import Strings
+from tagtui.engines import type_cache
+from tagtui.engines.registry import BUILT_IN
+from tagtui.engines.rules.rule_file import RuleFile
+from tagtui.engines.training import Recipe, train
+from tagtui.errors import InputError, UsageError
+from tagtui.stream.spec import TaggerSpec
+
+LINES = ["the/DT run/NN ends/VBZ"] * 6 + ["to/TO run/VB"] * 4 + ["we/PRP run/VBP"] * 3
+ENGINES = [name for name in BUILT_IN if name not in ("transformer", "combination")]
+
+
+@cache
+def trained(engine):
+    sentences = [[pair.split("/") for pair in line.split()] for line in LINES]
+    corpus = Block.of([[word for word, _ in sentence] for sentence in sentences])
+    corpus.given["xpos"] = Strings.of(tag for sentence in sentences for _, tag in sentence)
+    return train(corpus, Recipe(engine))
+
+
+def tagged(engine, rules, *lines):
+    tagger = TaggerSpec(rules=RuleFile("my.rules", rules)).around(trained(engine))
+    return tagger.tag(Block.of([line.split() for line in lines]))
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_every_engine_chooses_among_what_the_rules_leave(engine):
+    rules = 'select VB if -1 "the"\nremove !VBP if -1 "to"\nremove * if 0 "we"\nremove PRP'
+    tagging = tagged(engine, rules, "the run", "to run", "the run")
+    assert tagging.column("tag").tolist() == ["DT", "VB", "TO", "VBP", "DT", "VB"]
+    assert tagging.probability()[1::2] == pytest.approx(1)
+    assert tagging.explain(1)[0] == 'your rule on line 1: select VB if -1 "the"'
+    rules = 'select DT if -1 "to"\nadd DT if 0 "run"\nchange TO to PRP if +1 only DT'
+    assert tagged(engine, rules, "to run").column("tag").tolist() == ["PRP", "DT"]
+
+
+def test_the_last_proposal_is_never_struck_off():
+    tagging = tagged("tnt", "remove !VB*\nremove VB\nremove VBP|VBZ\nremove *\nselect NN", "run")
+    assert tagging.column("tag").tolist() in (["VBP"], ["VBZ"])
+
+
+@pytest.mark.parametrize("model", ["en", "en:tnt"])
+def test_neither_the_batch_nor_the_cache_changes_a_result(model, monkeypatch):
+    rules = 'add FW if 0 suffix "n"\nremove NN* if -1 DT\nremove JJ if +1 *\nswitch VB to NN'
+    spec = TaggerSpec(model, rules=RuleFile("my.rules", rules))
+    lines = ["the run", "a run ends", "run", "the green light", "a light", "to light a run"] * 2
+    sentences = [line.split() for line in lines]
+    whole = spec.open().tag(Block.of(sentences))
+    monkeypatch.setattr(type_cache, "MAX_TYPES", 6)
+    tagger = spec.open()
+    parts = [tagger.tag(Block.of([words])) for words in [*sentences, []]]
+    assert np.array_equal(np.concatenate([part.tags for part in parts]), whole.tags)
+    assert np.array_equal(np.concatenate([p.probability() for p in parts]), whole.probability())
+
+
+def test_change_keeps_the_other_attributes():
+    rules = RuleFile("my.rules", 'change subst to subst & voc if 0 "bezrobocia" | "ustawami"')
+    tagging = TaggerSpec("pl", rules=rules).open().tag(Block.of([["bezrobocia"], ["ustawami"]]))
+    assert tagging.column("tag").tolist() == ["subst:sg:voc:n", "subst:pl:voc:f"]
+
+
+def test_tag_follows_a_file_saved_on_windows(cli, write):
+    rules = write("my.rules", '\ufeffchange * to FW\r\n\tif -1 "don’t" | "CAFE\u0301"\r\n')
+    text = write("in.txt", "don't go café now\n")
+    result = cli("tag", text, "-f", "tokens", "-c", "tag", "-e", "crf,tnt", "--rules", rules)
+    assert [line == "FW\tFW" for line in result.stdout.split("\n")[:4]] == [False, True] * 2
+
+
+def test_a_file_in_another_encoding_is_refused(cli, write):
+    rules = write("my.rules", 'remove NN\nremove VB if 0 "café"'.encode("cp1252"))
+    with pytest.raises(InputError, match=r"my.rules:2:20: this is not UTF-8"):
+        cli("rules", "check", rules)
+
+
+def test_check_counts_the_rules_and_knows_the_model(cli, write):
+    rules = write("my.rules", "remove subst if -1 fin\nselect gen if -1 prep:gen")
+    assert "no mistakes in 2 rules" in cli("rules", "check", rules, "-m", "pl").stderr
+    with pytest.raises(InputError, match=r"my.rules:1:8: the model has no tag"):
+        cli("rules", "check", rules)
+    with pytest.raises(InputError, match=r"1:8: the model has no members"):
+        cli("rules", "check", write("my.rules", "prefer tnt"))
+
+
+def test_eval_shows_what_each_rule_fixed_and_broke(cli, write, tmp_path):
+    trained("mle").save(model := tmp_path / "mle.tagtui")
+    gold = write("gold.txt", "\n".join(LINES))
+    rules = 'change VB to VBP if -1 *\nselect VB if -1 "to"\nswitch NN to VBP if -1 PRP\nadd TO'
+    arguments = "eval", gold, "-f", "slash", "-m", model, "-j", 1
+    plain = json.loads(cli(*arguments, "--json").stdout)["models"][0]
+    arguments += "--rules", write("my.rules", rules)
+    report = json.loads(cli(*arguments, "--json").stdout)["models"][0]
+    effects = [(rule["line"], rule["fixed"], rule["broke"]) for rule in report["rules"]]
+    assert effects == [(4, 0, 0), (2, 4, 0), (1, 0, 4), (3, 3, 0)]
+    assert [rule["applied"] for rule in report["rules"][1:]] == [4, 4, 3]
+    assert report["all"]["right"] - plain["all"]["right"] == 3
+    table = cli(*arguments).stdout
+    assert "the rules fixed 7 and broke 4" in table
+    assert "to [run]" in table.split("the rules fixed")[1]
+
+
+def test_brill_rules_load_again_after_editing(cli, write, tmp_path):
+    trained("brill").save(model := tmp_path / "brill.tagtui")
+    exported, new = cli("rules", "export", "-m", model).stdout, tmp_path / "new.tagtui"
+    cli("rules", "load", write("same.rules", exported), "-m", model, "-o", new)
+    assert new.read_bytes() == model.read_bytes()
+    edited = exported.replace("to VB if", "to VBP if") + "change PRP to DT if +1 VBP  # mine\n"
+    cli("rules", "load", write("edited.rules", edited), "-m", model, "-o", new)
+    assert cli("rules", "export", "-m", new).stdout == edited
+    result = cli("tag", write("in.txt", "to run\nwe run"), "-f", "tokens", "-m", new, "-c", "tag")
+    assert result.stdout.split() == ["TO", "VBP", "DT", "VBP"]
+    with pytest.raises(UsageError, match="overwrite the rules"):
+        cli("rules", "load", tmp_path / "same.rules", "-m", model, "-o", tmp_path / "same.rules")
+    with pytest.raises(UsageError, match="only a brill model"):
+        cli("rules", "export", "-m", "en")
+
+
+def test_the_examples_of_the_manual_are_sound(cli, write):
+    manual = (Path(__file__).parents[2] / "docs/rules.md").read_text(encoding="utf-8")
+    examples = [part.split("```")[0] for part in manual.split("```text\n")[1:]]
+    assert "no mistakes" in cli("rules", "check", write("my.rules", examples[0])).stderr
