@@ -158,7 +158,7 @@ class Evolution:
         pattern = self._test(token + offset, of_tags=offset != 0 and draw.random() < 0.7)
         if offset and kind < 0.15:
             barrier = self._test(draw.randrange(len(self.examples.rows)), of_tags=True)
-            return Condition("left" if offset < 0 else "right", pattern, barrier)
+            return Condition("left" if offset < 0 else "right", pattern, barrier * (kind < 0.1))
         if offset and kind < 0.3:
             position = "-3..-1" if offset < 0 else "+1..+3"
         return Condition(position, pattern)

@@ -13,7 +13,6 @@ from tagtui.engines import type_cache
 from tagtui.engines.registry import BUILT_IN
 from tagtui.engines.rules.rule_file import RuleFile
 from tagtui.engines.training import Recipe, train
-from tagtui.errors import InputError, UsageError
 from tagtui.stream.spec import TaggerSpec
 
 LINES = ["the/DT run/NN ends/VBZ"] * 6 + ["to/TO run/VB"] * 4 + ["we/PRP run/VBP"] * 3
@@ -31,6 +30,11 @@ def trained(engine):
 def tagged(engine, rules, *lines):
     tagger = TaggerSpec(rules=RuleFile("my.rules", rules)).around(trained(engine))
     return tagger.tag(Block.of([line.split() for line in lines]))
+
+
+def refusal(result, status=1):
+    assert (result.exit_code, result.stdout) == (status, "")
+    return result.stderr
 
 
 @pytest.fixture
@@ -73,9 +77,9 @@ def test_neither_the_batch_nor_the_cache_changes_a_result(model, monkeypatch):
 
 
 def test_change_keeps_the_other_attributes():
-    rules = RuleFile("my.rules", 'change subst to subst & voc if 0 "bezrobocia" | "ustawami"')
+    rules = RuleFile("my.rules", 'change subst to subst & dat if 0 "bezrobocia" | "ustawami"')
     tagging = TaggerSpec("pl", rules=rules).open().tag(Block.of([["bezrobocia"], ["ustawami"]]))
-    assert tagging.column("tag").tolist() == ["subst:sg:voc:n", "subst:pl:voc:f"]
+    assert tagging.column("tag").tolist() == ["subst:sg:dat:n", "subst:pl:dat:f"]
 
 
 def test_tag_follows_a_file_saved_on_windows(cli, write):
@@ -87,17 +91,15 @@ def test_tag_follows_a_file_saved_on_windows(cli, write):
 
 def test_a_file_in_another_encoding_is_refused(cli, write):
     rules = write("my.rules", 'remove NN\nremove VB if 0 "café"'.encode("cp1252"))
-    with pytest.raises(InputError, match=r"my.rules:2:20: this is not UTF-8"):
-        cli("rules", "check", rules)
+    assert "my.rules:2:20: this is not UTF-8" in refusal(cli("tag", rules, "--rules", rules))
 
 
 def test_check_counts_the_rules_and_knows_the_model(cli, write):
     rules = write("my.rules", "remove subst if -1 fin\nselect gen if -1 prep:gen")
     assert "no mistakes in 2 rules" in cli("rules", "check", rules, "-m", "pl").stderr
-    with pytest.raises(InputError, match=r"my.rules:1:8: the model has no tag"):
-        cli("rules", "check", rules)
-    with pytest.raises(InputError, match=r"1:8: the model has no members"):
-        cli("rules", "check", write("my.rules", "prefer tnt"))
+    assert "my.rules:1:8: the model has no tag" in refusal(cli("rules", "check", rules))
+    rules = write("my.rules", "prefer tnt")
+    assert "1:8: the model has no members" in refusal(cli("rules", "check", rules))
 
 
 def test_eval_shows_what_each_rule_fixed_and_broke(cli, write, tmp_path):
@@ -127,10 +129,9 @@ def test_brill_rules_load_again_after_editing(cli, write, tmp_path):
     assert cli("rules", "export", "-m", new).stdout == edited
     result = cli("tag", write("in.txt", "to run\nwe run"), "-f", "tokens", "-m", new, "-c", "tag")
     assert result.stdout.split() == ["TO", "VBP", "DT", "VBP"]
-    with pytest.raises(UsageError, match="overwrite the rules"):
-        cli("rules", "load", tmp_path / "same.rules", "-m", model, "-o", tmp_path / "same.rules")
-    with pytest.raises(UsageError, match="only a brill model"):
-        cli("rules", "export", "-m", "en")
+    same = tmp_path / "same.rules"
+    assert "overwrite the rules" in refusal(cli("rules", "load", same, "-m", model, "-o", same), 2)
+    assert "only a brill model" in refusal(cli("rules", "export", "-m", "en"), 2)
 
 
 def test_the_examples_of_the_manual_are_sound(cli, write):

@@ -4,7 +4,6 @@ from collections import Counter
 from itertools import product
 
 import numpy as np
-import pytest
 
 from tagtui.corpora.block import Block
 from tagtui.corpora.formats import read_corpus

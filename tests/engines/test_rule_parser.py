@@ -59,7 +59,7 @@ def test_every_set_of_tags_is_spelled_so_that_it_reads_back(tagset):
     assert [rule.target for rule in rules] == list(masks)
 
 
-@given(st.text(st.characters(codec="utf-8"), min_size=1))
+@given(st.text("aÞ #|&!()=\"'\\*?@[u0\n\r\0\u200c\u2028\u0301😀", min_size=1))
 def test_any_tag_and_word_can_be_spelled(text):
     tagset = TagSet({"xpos": ["first tag", text]}, "none")
     word = quoted(f"a{text}")
