@@ -1,12 +1,13 @@
 """The application: its views, and what can be done from any of them."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -85,6 +86,7 @@ class TagtuiApp(App[None]):
         self.sample = "" if file else SAMPLES.get(self.bench.lead.language or "", "")
         self._file = file
         self._opened = False
+        self._opening: Awaitable[None] | None = None
         self._saved: tuple[object, ...] = ()
         self._saved_name = ""
 
@@ -133,7 +135,14 @@ class TagtuiApp(App[None]):
             if answer:
                 then(answer)
 
-        self.push_screen(dialog, answered)
+        self._opening = self.push_screen(dialog, answered)
+
+    async def on_event(self, event: events.Event) -> None:
+        # Keys that are typed ahead belong to the dialog, which needs a moment to take the focus.
+        if isinstance(event, events.InputEvent) and self._opening:
+            opening, self._opening = self._opening, None
+            await opening
+        await super().on_event(event)
 
     def action_help(self) -> None:
         self.push_screen(Help())

@@ -69,7 +69,7 @@ class Lane:
         self._tagged += len(batch)
         self._marks = self.scorer.marks(batch, tagging)
 
-    def marked(self, part: Block, start: int, _: Tagger) -> tuple[Score, dict[int, Pair]]:
+    def marked(self, part: Block, start: int) -> tuple[Score, dict[int, Pair]]:
         """The score with a part of the batch added, and that part's mistakes."""
         span = slice(start, start + len(part))
         gold, predicted = (
@@ -88,6 +88,10 @@ class Lane:
         self.mistakes |= mistakes
         speed = self._tagged / max(self._seconds, 1e-9)
         self.history.append((score.all.total, score.all.accuracy or 0, speed))
+
+
+def _marked(lanes: Sequence[Lane], part: Block, start: int) -> list[tuple[Score, dict[int, Pair]]]:
+    return [lane.marked(part, start) for lane in lanes]
 
 
 class Race:
@@ -189,12 +193,14 @@ class Race:
                 first = self.position
                 last = min(int(ends.searchsorted(first + size)) + 1, len(ends))
                 batch = gold.select(np.arange(self.done, last))
-                await asyncio.gather(*(it.member.run(partial(it.tag, batch)) for it in lanes))
+                # One at a time, so that they vie neither with each other nor with the keys.
+                for lane in lanes:
+                    await lane.member.run(partial(lane.tag, batch))
                 while self.done < last:
                     end = min(await self._next_stop(), last)
                     part, start = gold.select(np.arange(self.done, end)), self.position - first
-                    jobs = [it.member.run(partial(it.marked, part, start)) for it in lanes]
-                    for lane, found in zip(lanes, await asyncio.gather(*jobs), strict=True):
+                    scored = await in_background(partial(_marked, lanes, part, start))
+                    for lane, found in zip(lanes, scored, strict=True):
                         lane.record(*found)
                     self.done = end
                     if self.pace != "full" or self.finished or time.monotonic() > shown + TICK:

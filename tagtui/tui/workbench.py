@@ -1,7 +1,6 @@
 """The open text, its taggers and its corrections, kept up to date in the background."""
 
 import asyncio
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,7 +16,7 @@ from tagtui.corpora.formats import Reading
 from tagtui.engines.model import Model
 from tagtui.errors import InputError
 from tagtui.tui.corrections import Corrections, save
-from tagtui.tui.document import Document, Page, Verdict
+from tagtui.tui.document import PAGE_TOKENS, Document, Page, Verdict
 from tagtui.tui.jobs import spawn, started
 from tagtui.tui.lineup import Member, labels_of
 from tagtui.tui.notices import reporting
@@ -26,9 +25,8 @@ from tagtui.tui.sources import arriving, is_endless
 # What is kept of a pipe.
 PIPE_TOKENS = 250_000
 PIPE_BLOCKS = 2_000
-# Seconds between reads of a pipe, and between redraws for work that is out of sight.
+# Seconds between reads of a pipe.
 PIPE_PAUSE = 0.05
-REDRAW_PAUSE = 0.25
 # Seconds for which old tags outlast a keystroke, so that the table does not flicker.
 GRACE = 0.04
 # With --web, seconds without a keystroke before a half-typed word is taken as whole, and sent.
@@ -44,7 +42,8 @@ class Workbench:
         self.reading = reading
         self.document = Document()
         self.corrections = Corrections()
-        self.row = 0
+        # The selected row, and the first on the screen.
+        self.row = self.top_row = 0
         self.chosen_layer = ""
         # While a tag is being picked, a pipe does not move the selection.
         self.pinned = False
@@ -55,7 +54,6 @@ class Workbench:
         self._typed = ""
         self._file: tuple[str, Reading] | None = None
         self._sweeping: set[Member] = set()
-        self._announced = 0.0
 
     @property
     def lead(self) -> Model:
@@ -86,7 +84,6 @@ class Workbench:
         return sum(len(page.verdicts) < len(self.members) for page in self.document.pages)
 
     def announce(self) -> None:
-        self._announced = time.monotonic()
         self.changed.publish(None)
 
     def line_up(self, members: Sequence[Member]) -> None:
@@ -199,9 +196,10 @@ class Workbench:
                 self.corrections.forget_before(end)
                 self.state = "following"
             else:
-                self.state = "holding"
-                self.announce()
-                await asyncio.sleep(REDRAW_PAUSE)
+                if self.state != "holding":
+                    self.state = "holding"
+                    self.announce()
+                await asyncio.sleep(PIPE_PAUSE)
         self.announce()
 
     def _catch_up(self) -> None:
@@ -210,16 +208,15 @@ class Workbench:
             spawn(self._app, partial(self._sweep, member))
 
     async def _sweep(self, member: Member) -> None:
-        """Tag every page, the selected one and its neighbours first."""
+        """Tag every page, those on the screen first."""
         with reporting(self._app, f"{member.name} has failed"):
             while member in self.members:
-                pages = enumerate(self.document.pages_around(self.row))
-                due = next(((n, page) for n, page in pages if member not in page.verdicts), None)
-                if due is None:
+                pages = self.document.pages_around(self.top_row)
+                if (page := next((it for it in pages if member not in it.verdicts), None)) is None:
                     break
-                await self._judge(member, due[1])
-                overdue = time.monotonic() - self._announced > REDRAW_PAUSE
-                if (due[0] < 3 or overdue or not self.untagged()) and self.state != "following":
+                await self._judge(member, page)
+                near = abs(page.first_row - self.top_row) < 2 * PAGE_TOKENS
+                if (near or not self.untagged()) and self.state != "following":
                     self.announce()
         self._sweeping.discard(member)
 

@@ -38,6 +38,9 @@ class Dialog(ModalScreen[Answer | None]):
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
+    def on_mount(self) -> None:
+        self.focus_next()
+
 
 class Line(Input):
     def __init__(self, value: str = "", placeholder: str = "", paths: bool = False) -> None:

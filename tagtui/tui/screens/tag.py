@@ -39,21 +39,26 @@ class TagView(View):
     MODE = "tag"
     AUTO_FOCUS = "TokenTable"
     MINOR_KEYS = ("w", "u", "l")
+    # Keys that move the focus have priority, so that they act before the next key is routed.
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "leave_editor", "Back to the table"),
-        Binding("i", "type", "Type", tooltip="Type or paste text"),
-        Binding("o", "open", "Open", tooltip="Open a file"),
+        Binding("escape", "leave_editor", "Back to the table", priority=True),
+        Binding("i", "type", "Type", tooltip="Type or paste text", priority=True),
+        Binding("o", "open", "Open", tooltip="Open a file", priority=True),
         Binding("d", "disagreement(1)", "Differ", tooltip="Go to the next disagreement"),
         Binding("D", "disagreement(-1)", show=False, tooltip="Go to the previous disagreement"),
         Binding("w", "unknown(1)", "Unknown", tooltip="Go to the next unknown word"),
         Binding("W", "unknown(-1)", show=False, tooltip="Go to the previous unknown word"),
-        Binding("slash", "search", "Find", tooltip="Find a word or a tag"),
+        Binding("slash", "search", "Find", tooltip="Find a word or a tag", priority=True),
         Binding("n", "search_again(1)", show=False, tooltip="Find the next match"),
         Binding("N", "search_again(-1)", show=False, tooltip="Find the previous match"),
-        Binding("c", "correct", "Correct", tooltip="Correct the tag (Enter does too)"),
+        Binding(
+            "c", "correct", "Correct", tooltip="Correct the tag (Enter does too)", priority=True
+        ),
         Binding("x", "doubt", "Unsure", tooltip="Go to the least confident token left"),
         Binding("u", "undo", "Undo", tooltip="Undo the last correction"),
-        Binding("s,ctrl+s", "app.save", "Save", tooltip="Save as CoNLL-U or columns"),
+        Binding(
+            "s,ctrl+s", "app.save", "Save", tooltip="Save as CoNLL-U or columns", priority=True
+        ),
         Binding("l", "layer", "Layer", tooltip="Show another layer: XPOS, UPOS or FEATS"),
         Binding("v", "inspector", show=False, tooltip="Hide or show the inspector"),
     ]
@@ -146,7 +151,7 @@ class TagView(View):
         return action != "leave_editor" or self.focused is self.editor
 
     def action_leave_editor(self) -> None:
-        self.table.focus()
+        self.set_focus(self.table)
 
     def action_type(self) -> None:
         self._edit()
@@ -245,4 +250,4 @@ class TagView(View):
             finding = await lead.run(partial(inspect, sentence, token, layer))
             values = lead.tagger.tagset.values(layer)
             picker = PickTag(page.block.words[index], finding, values, lead.model.language)
-            self.app.push_screen(picker, correct)
+            await self.app.push_screen(picker, correct)

@@ -46,7 +46,8 @@ class Lines(ScrollView, can_focus=False):
         super().__init__(id=id)
         self.border_title = title
         self.lines: Sequence[Sequence[Span]] = []
-        self._plain: Style | None = None
+        # Textual's own cache is emptied at every refresh.
+        self._looks: dict[str, Style] = {}
 
     @property
     def width(self) -> int:
@@ -65,24 +66,25 @@ class Lines(ScrollView, can_focus=False):
         self.redraw()
 
     def notify_style_update(self) -> None:
-        self._plain = None
+        self._looks = {}
         super().notify_style_update()
 
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
         return self.strip(self.lines[y] if y < len(self.lines) else [])
 
+    def _look(self, role: str) -> Style:
+        if role not in self._looks:
+            self._looks[role] = self.get_component_rich_style(role) if role else self.rich_style
+        return self._looks[role]
+
     def strip(self, spans: Iterable[Span], under: str = "") -> Strip:
         """`under` is the role of the line as a whole."""
-        plain = self._plain = self._plain or self.rich_style
-        segments = [
-            Segment(text, self.get_component_rich_style(role) if role else plain)
-            for text, role in spans
-        ]
-        strip = Strip(segments).adjust_cell_length(self.width, plain)
+        segments = [Segment(text, self._look(role)) for text, role in spans]
+        strip = Strip(segments).adjust_cell_length(self.width, self._look(""))
         if not under:
             return strip
-        style = self.get_component_rich_style(under)
+        style = self._look(under)
         style = style if under == "cursor" else Style(bgcolor=style.bgcolor)
         return Strip(Segment.apply_style(strip, post_style=style), strip.cell_length)
 

@@ -49,6 +49,7 @@ class TokenTable(Rows):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self.count = len(self.bench.document.rows)
+        self.bench.top_row = self.bench.document.rows.start + self.scroll_offset.y
         self._measure()
         return super().render_lines(crop)
 
