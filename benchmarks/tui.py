@@ -106,7 +106,9 @@ def racing(gold, size):
 
 
 def endless_pipe(text, size):
-    feeder = subprocess.Popen(["sh", "-c", 'while cat "$0"; do :; done', text], stdout=subprocess.PIPE)
+    feeder = subprocess.Popen(
+        ["sh", "-c", 'while cat "$0"; do :; done', text], stdout=subprocess.PIPE
+    )
     with feeder, running("-f", "lines", size=size, stdin=feeder.stdout) as terminal:
         for seconds in (20, 40, 60):
             terminal.watch(20)

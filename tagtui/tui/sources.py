@@ -18,7 +18,7 @@ from tagtui.tui.jobs import in_background
 DEMO_GOLD = Path(__file__).with_name("model-labelled-demo.txt")
 DEMO_LANGUAGE = "en"
 SAMPLES = {
-    "en": "Our neighbours water their rowans at dawn, before the light gets harsh. "
+    "en": "Our neighbours planted three rowans at dawn, before the light got harsh. "
     "We kept doomscrolling until the last ferry left. Can you book a table?",
     "fa": "مرد پیر هر روز کنار دریا قدم می‌زند. بچه‌ها در باغ کتاب می‌خوانند.",
     "is": "Gamli maðurinn á bát við ána. Börnin lesa bækur í garðinum á hverjum degi.",

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+from textual.events import Key
+
 TEXT = "We fish. The quokka swims."
 CONLLU = (
     "# note = kept\n"
@@ -46,7 +48,7 @@ async def test_quitting_asks_and_a_failed_save_loses_nothing(run):
         await user.answer("c", "NN")
         await user.press("q")
         await user.sees("1 correction will be lost")
-        await user.answer("s", "missing/out.tsv")
+        await user.answer("enter", "missing/out.tsv")
         await user.sees("Not saved")
         await user.press("ctrl+q", "c")
         assert user.app.return_code is None
@@ -61,6 +63,13 @@ async def test_corrections_stay_with_their_words_as_the_text_is_edited(run):
         await user.press("i", "home", *"We ")
         await user.sees("dog ✎VBP")
         assert list(user.app.bench.corrections.by_row) == [2]
+
+
+async def test_keys_that_are_typed_ahead_go_to_the_dialog(run):
+    async with run(TEXT) as user:
+        for key in ("c", "V", "B", "Z", "enter", "enter"):
+            user.app.post_message(Key(key, key if len(key) == 1 else None))
+        await user.sees("✎VBZ")
 
 
 async def test_the_least_confident_come_first(run, cli, tiny):

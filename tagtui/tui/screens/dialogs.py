@@ -11,6 +11,7 @@ from typing import ClassVar, TypeVar
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.screen import ModalScreen
@@ -39,7 +40,11 @@ class Dialog(ModalScreen[Answer | None]):
         raise NotImplementedError
 
     def on_mount(self) -> None:
-        self.focus_next()
+        self.set_focus(self.focus_chain[0])
+
+    def dismiss(self, result: Answer | None = None) -> AwaitComplete:
+        # A second Enter that is already on its way would close the screen below.
+        return super().dismiss(result) if self.app.screen is self else AwaitComplete.nothing()
 
 
 class Line(Input):

@@ -20,11 +20,13 @@ from tagtui.tui.widgets.lines import Rows, set_title
 
 class ErrorsView(RaceSubject):
     MODE = "errors"
+    MINOR_KEYS = ("f",)
     AUTO_FOCUS = "HeatMap"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("e", "engine(1)", "Next engine", tooltip="Show the next engine's errors"),
+        Binding("e", "engine(1)", "Engine", tooltip="Show the next engine's errors"),
         Binding("E", "engine(-1)", show=False, tooltip="Show the previous engine's errors"),
         Binding("slash", "filter", "Filter", tooltip="Keep the confusions of some tags"),
+        Binding("v", "swap", "Map or list", tooltip="Swap the heat map and the ranked list"),
         Binding("escape", "back", "Back"),
     ]
 
@@ -56,6 +58,7 @@ class ErrorsView(RaceSubject):
             }
         )
         self.heat_map.show(wrong)
+        self.set_class(self.heat_map.numbered, "-long-tags")
         self.ranking.show(wrong, len(lane.mistakes))
         set_title(self.heat_map, f"{lane.label} · gold ↓ tagged →")
         set_title(
@@ -105,6 +108,10 @@ class ErrorsView(RaceSubject):
             self.set_focus(self._origin)
         else:
             self._keep("")
+
+    def action_swap(self) -> None:
+        self.set_class(self.focused is self.heat_map, "-list")
+        self.set_focus(self.ranking if self.has_class("-list") else self.heat_map)
 
     def action_engine(self, step: int) -> None:
         if lane := self.lane:

@@ -44,8 +44,8 @@ class RaceSubject(View):
     def update(self) -> None:
         race = self.race
         state = "finished" if race.finished else "paused" if race.paused else PACES[race.pace]
-        note = f"{race.position:,} of {len(race.gold):,} · {state}" if race.lanes else ""
-        self.top_bar.show("loading…" if race.loading else note)
+        notes = [f"{race.position:,} of {len(race.gold):,}", state] if race.lanes else []
+        self.top_bar.show(*["loading…"] if race.loading else notes)
 
     def gold_name(self) -> str:
         gold = self.race.entry.gold
@@ -83,7 +83,11 @@ class RaceView(RaceSubject):
         super().update()
         race = self.race
         layers = ["+".join(lane.scorer.layers).upper() for lane in race.lanes[:1]]
-        set_title(self.board, " · ".join([self.gold_name(), *layers]))
+        set_title(
+            self.board,
+            " · ".join([self.gold_name(), *layers]),
+            "enter shows the errors" if race.entry.gold else "o opens a gold corpus of yours",
+        )
         self.board.redraw()
         self.feed.redraw()
         self.progress.lines = [bar(race.position / max(len(race.gold), 1), self.size.width)]

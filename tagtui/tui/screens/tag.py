@@ -9,7 +9,7 @@ from typing import ClassVar
 from textual import events, on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
+from textual.containers import Container
 from textual.widgets import TextArea
 
 from tagtui.corpora.arrays import Flags
@@ -24,14 +24,15 @@ from tagtui.tui.screens.pickers import PickTag
 from tagtui.tui.screens.view import View
 from tagtui.tui.widgets.editor import Editor
 from tagtui.tui.widgets.inspector import Inspector
-from tagtui.tui.widgets.lines import Rows, set_title
+from tagtui.tui.widgets.lines import Rows
 from tagtui.tui.widgets.token_table import TokenTable
 from tagtui.tui.workbench import GRACE, Workbench
 
+TABLE_SHARE = 0.65
 STATES = {
     "reading": "reading…",
     "following": "following",
-    "holding": "pipe held: End, and save",
+    "holding": "pipe held: save, or End",
 }
 
 
@@ -79,7 +80,10 @@ class TagView(View):
         self._document, self._first_row = self.bench.document, 0
         self._inspected: object = None
         yield self.editor
-        yield Horizontal(self.table, self.inspector)
+        yield Container(self.table, self.inspector)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.update)
 
     def update(self) -> None:
         bench, table, document = self.bench, self.table, self.bench.document
@@ -89,9 +93,9 @@ class TagView(View):
         if document.name and self.editor.has_focus:
             table.focus()
         table.empty = "Waiting for text…" if bench.state else "Tags appear here."
+        # Many or long tags need the whole width, so the inspector goes below them.
+        self.set_class(table.wanted_width > self.size.width * TABLE_SHARE, "-stacked")
         table.redraw()
-        title = f"{document.name or 'Tokens'} · {bench.layer.upper()}"
-        set_title(table, title, "← → more taggers" if table.overflows else "≠ differ · ? unknown")
         # As a pipe's oldest rows go, the others keep their places on the screen.
         dropped, self._first_row = document.rows.start - self._first_row, document.rows.start
         table.scroll_y -= dropped
@@ -101,11 +105,12 @@ class TagView(View):
 
     def _update_selection(self) -> None:
         bench, rows = self.bench, self.bench.document.rows
-        notes = [f"{bench.row + 1:,} of {rows.stop:,}"] if rows else []
-        notes += [STATES[bench.state]] if bench.state else ["tagging…"] * bool(bench.untagged())
-        if unsaved := len(bench.corrections.unsaved):
-            notes.append(f"✎ {unsaved:,} unsaved")
-        self.top_bar.show(" · ".join(notes))
+        unsaved = len(bench.corrections.unsaved)
+        self.top_bar.show(
+            f"{bench.row + 1:,} of {rows.stop:,}" if rows else "",
+            f"✎ {unsaved:,} unsaved" if unsaved else "",
+            STATES.get(bench.state) or ("tagging…" if bench.untagged() else ""),
+        )
         subject = (bench.document, bool(rows), bench.row, bench.layer, bench.members)
         if (*subject, self.table.column) != self._inspected:
             self._inspected = (*subject, self.table.column)

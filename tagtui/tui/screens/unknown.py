@@ -35,7 +35,7 @@ class WordList(Rows):
             (f"{count:>7,}  ", ""),
             (fit(word, self._column - 1) + " ", "unknown"),
             (fit(source, 12), "muted"),
-            (fit(tag, self._column), "strong"),
+            (fit(tag, self._column - 1) + " ", "strong"),
             (fit(meaning_of(tag, self.language), self.width - 2 * self._column - 22), "muted"),
         ]
 
@@ -65,7 +65,7 @@ class UnknownView(View):
             self.words.count = len(census.words)
             self.words.redraw()
         total, unknown = census.sources.total(), census.words.total()
-        self.top_bar.show(counted(total, "token") + " · tagging…" * bool(bench.untagged()))
+        self.top_bar.show(counted(total, "token"), "tagging…" * bool(bench.untagged()))
         set_title(self.sources, f"Tokens by source · {bench.labels[0]}")
         set_title(
             self.words,

@@ -13,6 +13,8 @@ from tagtui.tui.widgets.lines import HEATS, Rows
 
 CELL = 5
 CONTEXT = 30
+# Columns fit this many of the commonest tags; a rare long one is cut.
+MEASURED = 50
 
 
 class Ranking(Rows):
@@ -30,7 +32,7 @@ class Ranking(Rows):
     def show(self, wrong: Counter[Pair], total: int) -> None:
         self.pairs = sorted(wrong.items(), key=lambda item: (-item[1], item[0]))
         self.count, self._total = len(self.pairs), total
-        longest = max((len(tag) for pair in wrong for tag in pair), default=0)
+        longest = max((len(tag) for pair, _ in self.pairs[:MEASURED] for tag in pair), default=0)
         self._longest = max(longest, 6)
         self.redraw()
 
@@ -75,7 +77,7 @@ class HeatMap(Rows):
     def __init__(self) -> None:
         super().__init__("Gold ↓  tagged →")
         self.tags: list[str] = []
-        self.column = self._first = 0
+        self.column = self._first = self._longest = 0
         self._wrong: Counter[Pair] = Counter()
 
     @property
@@ -89,7 +91,7 @@ class HeatMap(Rows):
                 involved[tag] += count
         self.tags = sorted(involved, key=lambda tag: (-involved[tag], tag))
         self._wrong, self._most = wrong, max(wrong.values(), default=1)
-        self._longest = max((width_of(tag) for tag in self.tags), default=0)
+        self._longest = max(map(width_of, self.tags[:MEASURED]), default=0)
         self.count = len(self.tags)
         self.column = max(min(self.column, self.count - 1), 0)
         self.redraw()
@@ -100,13 +102,13 @@ class HeatMap(Rows):
             self.select(self.tags.index(pair[0]))
 
     @property
-    def _numbered(self) -> bool:
+    def numbered(self) -> bool:
         """Tags too long to head a column go by their rows' numbers."""
         return self._longest > CELL
 
     @property
     def _labels(self) -> int:
-        return min(self._longest + 4 * self._numbered, self.width // 2) + 1
+        return min(self._longest + 4 * self.numbered, self.width // 2) + 1
 
     @property
     def _cell(self) -> int:
@@ -122,15 +124,15 @@ class HeatMap(Rows):
     def heading(self) -> list[Span]:
         spans = [(" " * (self._labels + 1), "")]
         for column in self._columns():
-            name = str(column + 1) if self._numbered else shown(self.tags[column])
-            padding = " " * (self._cell - width_of(name))
+            name = str(column + 1) if self.numbered else shown(self.tags[column])
+            size = min(width_of(name), self._cell - 1)
             role = "picked" if column == self.column else "heading"
-            spans += [(padding, ""), (fit(name, width_of(name)), role)]
+            spans += [(" " * (self._cell - size), ""), (fit(name, size), role)]
         return spans
 
     def row(self, number: int) -> list[Span]:
         gold = self.tags[number]
-        label = f"{number + 1:>3} " * self._numbered + shown(gold)
+        label = f"{number + 1:>3} " * self.numbered + shown(gold)
         spans = [(fit(label, self._labels), "heading" if number == self.cursor else "strong")]
         for column in self._columns():
             count = self._wrong[gold, self.tags[column]]

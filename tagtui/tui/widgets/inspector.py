@@ -70,15 +70,15 @@ class Inspector(Lines, can_focus=True):
         return lines
 
     def _proposals(self, label: str, finding: Finding, most: int) -> list[list[Span]]:
-        candidates = finding.candidates[:most]
-        names = min(max(width_of(it.tag) for it in candidates), self.width - 18)
-        title = fit(f"Proposals: {label}", self.width - 11)
+        candidates, width = finding.candidates[:most], min(self.width, 72)
+        names = min(max(width_of(it.tag) for it in candidates), width - 18)
+        title = fit(f"Proposals: {label}", width - 11)
         lines = [[(title, "heading"), (" here alone", "muted")]]
         for it in candidates:
             lines.append(
                 [
                     (fit(it.tag, names) + " ", "strong" if it.tag == finding.tag else ""),
-                    *bar(it.posterior, self.width - names - 12),
+                    *bar(it.posterior, width - names - 12),
                     (f"{percent(it.posterior, 0):>4}%", ""),
                     (f"{percent(it.prior, 0):>5}%", "muted"),
                 ]

@@ -11,10 +11,11 @@ from tagtui.engines.tagset import TagSet
 from tagtui.tui.cells import Span, bar, fit, percent, width_of
 from tagtui.tui.document import Page
 from tagtui.tui.inspection import meaning_of
-from tagtui.tui.widgets.lines import Rows
+from tagtui.tui.widgets.lines import Rows, set_title
 from tagtui.tui.workbench import Workbench
 
 PENDING, NO_LAYER = "…", "–"
+ROOM_FOR_TOKEN, ROOM_FOR_TAG = 11, 18
 ROOM_FOR_FIGURE, ROOM_FOR_BAR, ROOM_FOR_MEANING = 5, 14, 30
 
 
@@ -42,10 +43,19 @@ class TokenTable(Rows):
         self.column = min(self.column, len(bench.members) - 1)
         super().redraw()
         self._measure()
+        title = f"{bench.document.name or 'Tokens'} · {self._layer.upper()}"
+        set_title(self, title, "← → more taggers" if self._spare(0) < 0 else "≠ differ · ? unknown")
 
     @property
-    def overflows(self) -> bool:
-        return self._spare(0) < 0 < self.width
+    def wanted_width(self) -> int:
+        return sum(min(width, ROOM_FOR_TAG) for width in self._full_widths()) + 2 * ROOM_FOR_TOKEN
+
+    def _full_widths(self) -> list[int]:
+        bench = self.bench
+        return [
+            max(_tag_width(member.tagger.tagset, bench.layer), width_of(label)) + 2
+            for member, label in zip(bench.members, bench.labels, strict=True)
+        ]
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self.count = len(self.bench.document.rows)
@@ -57,14 +67,9 @@ class TokenTable(Rows):
         """Columns are as wide as the model's tags, so that they stay put while scrolling."""
         bench, room = self.bench, self.width
         self._gutter = len(str(bench.document.sentences))
-        self._token_width = min(max(room // 5, 10), 24)
-        widest = max(room // 4, 12)
-        if self._layer == "feats":
-            widest = max(widest, (room - self._token_width - 12) // len(bench.members))
-        self._tag_widths = [
-            min(max(_tag_width(member.tagger.tagset, self._layer), width_of(label)) + 2, widest)
-            for member, label in zip(bench.members, bench.labels, strict=True)
-        ]
+        self._token_width = min(max(room // 6, ROOM_FOR_TOKEN), 24)
+        share = (room - self._token_width - 2 * ROOM_FOR_BAR) // len(bench.members)
+        self._tag_widths = [min(width, max(share, ROOM_FOR_TAG)) for width in self._full_widths()]
         self._given = any(self._layer in page.whole.given for page in bench.document.pages[:1])
         self._own_width = max(self._tag_widths[0], 7) * bool(
             self._given or bench.corrections.by_row

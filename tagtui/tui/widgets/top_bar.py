@@ -13,18 +13,22 @@ class TopBar(Lines):
     def __init__(self, view: str) -> None:
         super().__init__()
         self._view = view
-        self._note = ""
+        self._notes: tuple[str, ...] = ()
         self._tabs = {key: f" {n} {name} " for n, (key, name) in enumerate(VIEWS.items(), 1)}
 
-    def show(self, note: str) -> None:
-        if note != self._note:
-            self._note = note
+    def show(self, *notes: str) -> None:
+        """Where there is no room for all the notes, the first are left out."""
+        if notes != self._notes:
+            self._notes = notes
             self.redraw()
 
     def draw(self) -> list[list[Span]]:
         tabs = [(tab, "cursor" if key == self._view else "") for key, tab in self._tabs.items()]
         room = self.width - len(NAME) - sum(map(len, self._tabs.values())) - 1
-        return [[(NAME, "heading"), *tabs, (fit(self._note, room, right=True), "muted")]]
+        notes = [note for note in self._notes if note]
+        while len(notes) > 1 and len(" · ".join(notes)) > room:
+            del notes[0]
+        return [[(NAME, "heading"), *tabs, (fit(" · ".join(notes), room, right=True), "muted")]]
 
     async def on_click(self, event: events.Click) -> None:
         edge = len(NAME)
