@@ -121,6 +121,19 @@ def _likeliest(words: Words) -> Array:
     return words.proposals.tags[words.proposals.bounds[:-1]]
 
 
+def _second_tags(words: Words) -> Array:
+    """Each word's second likeliest tag, if that is in its ambiguity class; else -1."""
+    bounds = words.proposals.bounds
+    seconds = np.minimum(bounds[:-1] + 1, bounds[1:] - 1)
+    has_one = (seconds > bounds[:-1]) & words.in_class[seconds]
+    return np.where(has_one, words.proposals.tags[seconds], -1)
+
+
+def _pair_name(words: Words, row: int) -> str:
+    tags = _likeliest(words)[row], _second_tags(words)[row]
+    return " / ".join(words.tagset.name(tag) for tag in tags if tag >= 0)
+
+
 def _as_written(words: Words, row: int) -> str:
     return repr(words.types.words[row])
 
@@ -143,4 +156,10 @@ LIKELIEST_TAG = Trait(
     "likeliest tag",
     lambda words: keys_of(_likeliest(words)),
     lambda words, row: words.tagset.name(_likeliest(words)[row]),
+)
+# The first two of the ambiguity class, in order.
+LIKELIEST_PAIR = Trait(
+    "ambiguity class",
+    lambda words: mixed(LIKELIEST_TAG.keys(words), (_second_tags(words) + 1).astype(np.uint64)),
+    _pair_name,
 )

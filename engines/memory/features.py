@@ -12,7 +12,7 @@ HISTORY = 2
 
 TEMPLATES = {
     "known": WordTemplates(
-        at([0], traits.LIKELIEST_TAG, traits.AMBIGUITY_CLASS),
+        at([0], traits.LIKELIEST_TAG, traits.LIKELIEST_PAIR),
         at([1], traits.LIKELIEST_TAG),
     ),
     "unknown": WordTemplates(

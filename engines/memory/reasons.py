@@ -36,6 +36,6 @@ def reasons(
             unlike = "; ".join(features[feature] for feature in differs)
             lines.append(
                 f"cases at distance {distance / UNIT:.2f}: {tally(proposed, counts)}"
-                + (f" (one lacks {unlike})" if unlike else "")
+                + (f" (one differs in: {unlike})" if unlike else "")
             )
     return lines or ["no case is like it, so the lexicon and guesser decide"]
