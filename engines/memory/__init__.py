@@ -38,8 +38,8 @@ class Memory(Engine):
         Option("known", IGTREE, "the search for known words", choices=ALGORITHMS),
         Option("unknown", IB1, "the search for unknown words", choices=ALGORITHMS),
         Option("metric", METRICS[0], "how cases are compared", choices=METRICS),
-        Option("k", 3, "IB1: the cases at this many least distances vote", (1, 50)),
-        Option("rare", 10, "words seen at most this often are cases for unknown words", (1, 100)),
+        Option("k", 1, "IB1: the cases at this many least distances vote", (1, 50)),
+        Option("rare", 5, "words seen at most this often are cases for unknown words", (1, 100)),
     )
 
     def __init__(

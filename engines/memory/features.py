@@ -6,7 +6,7 @@ from tagtui.corpora.arrays import Ids, Keys
 from tagtui.engines.features import traits
 from tagtui.engines.features.context_kernel import tag_features
 from tagtui.engines.features.templates import WordTemplates, at
-from tagtui.engines.features.traits import prefix, suffix
+from tagtui.engines.features.traits import suffix
 
 HISTORY = 2
 
@@ -16,7 +16,7 @@ TEMPLATES = {
         at([1], traits.LIKELIEST_TAG),
     ),
     "unknown": WordTemplates(
-        at([0], traits.LIKELIEST_TAG, traits.SHAPE, suffix(1), suffix(2), suffix(3), prefix(1)),
+        at([0], traits.LIKELIEST_TAG, traits.SHAPE, suffix(2)),
         at([1], traits.LIKELIEST_TAG),
     ),
 }
