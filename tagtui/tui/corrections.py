@@ -1,7 +1,7 @@
 """Tags that the user has set, and saving a document with them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -11,14 +11,21 @@ from tagtui.corpora.block import Block
 from tagtui.corpora.files import replacing, suffix_of
 from tagtui.corpora.formats import Field, Writing, write_block
 from tagtui.corpora.formats.joining import patched
-from tagtui.corpora.strings import Column, Strings
+from tagtui.corpora.strings import Strings
 from tagtui.engines.gold import completed
 from tagtui.engines.tagger import Tagger
 from tagtui.errors import UsageError
+from tagtui.tui.document import untagged
 
-# A token's value in each layer.
-Correction = Mapping[str, str]
 SAVED_FORMATS = {".conllu": "conllu", ".tsv": "columns"}
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """A token's values by layer: those that the user chose, and those with all that follows."""
+
+    chosen: Mapping[str, str]
+    values: Mapping[str, str]
 
 
 class Corrections:
@@ -31,6 +38,9 @@ class Corrections:
     def unsaved(self) -> set[int]:
         rows = self.by_row.keys() | self.saved.keys()
         return {row for row in rows if self.by_row.get(row) != self.saved.get(row)}
+
+    def value(self, row: int, layer: str) -> str | None:
+        return self.by_row[row].values.get(layer) if row in self.by_row else None
 
     def change(self, row: int, correction: Correction) -> None:
         self._history.append((row, self.by_row.get(row)))
@@ -79,18 +89,21 @@ def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
 
 
 def correction_for(
-    sentence: Block, token: int, layer: str, value: str, tagger: Tagger
+    sentence: Block, token: int, chosen: Mapping[str, str], tagger: Tagger
 ) -> Correction:
-    """The value, with what goes best with it in the model's other layers."""
-    tagging = tagger.tag(sentence)
-    wanted = patched(tagging.column(layer), np.array([token]), Strings.of([value]))
-    columns = completed({layer: wanted}, tagging)
-    correction = {name: column[token] for name, column in columns.items()}
-    tags = tagger.model.tagset.find(columns)[token : token + 1]
-    if "lemma" in tagger.model.layers and tags[0] >= 0:
-        word = sentence.words.take(slice(token, token + 1))
-        correction["lemma"] = tagger.lemmas(word, tags)[0]
-    return correction
+    """The chosen values, with what goes best with them in the model's other layers."""
+    tagging, model = tagger.tag(sentence), tagger.model
+    wanted = {
+        layer: patched(tagging.column(layer), np.array([token]), Strings.of([value]))
+        for layer, value in chosen.items()
+        if layer in model.layers
+    }
+    columns = completed(wanted, tagging)
+    values = {layer: column[token] for layer, column in columns.items()}
+    tags = model.tagset.find(columns)[token : token + 1]
+    if "lemma" in model.layers and tags[0] >= 0:
+        values["lemma"] = tagger.lemmas(sentence.words.take(slice(token, token + 1)), tags)[0]
+    return Correction(chosen, {**values, **chosen})
 
 
 def saved_format(path: Path) -> str:
@@ -125,13 +138,22 @@ def save(
 def _fields(
     block: Block, layers: Sequence[str], changes: Mapping[int, Correction], tagger: Tagger
 ) -> list[Field]:
-    tagging, fields = tagger.tag(block), []
+    tagging, bare, fields = tagger.tag(block), np.flatnonzero(untagged(block)), []
     for layer in layers:
-        column: Column | None = block.given.get(layer)
-        if column is None and layer not in tagger.model.layers:
+        column = given = block.given.get(layer)
+        if layer in tagger.model.layers:
+            found = tagging.column(layer)
+            column = (
+                found
+                if given is None
+                else patched(given, bare, found.take(bare).strings().packed())
+            )
+        if column is None:
             continue
-        values = {place: change[layer] for place, change in changes.items() if layer in change}
-        column = tagging.column(layer) if column is None else column
+        values = {place: it.values[layer] for place, it in changes.items() if layer in it.values}
+        if layer == "lemma" and given is not None:
+            # A guess never replaces the file's own lemma.
+            values = {place: value for place, value in values.items() if given[place] == "_"}
         places = np.array(list(values), np.int64)
         fields.append(Field(layer, patched(column, places, Strings.of(values.values()))))
     return fields

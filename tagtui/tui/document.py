@@ -11,13 +11,22 @@ import numpy as np
 from tagtui.corpora.arrays import Flags, Floats, Ids
 from tagtui.corpora.block import Block
 from tagtui.corpora.formats.reading import among
-from tagtui.corpora.strings import Column, Labels
+from tagtui.corpora.strings import Column, Labels, Strings
 from tagtui.engines.tagger import Tagger
-from tagtui.engines.tagset import TagSet
+from tagtui.engines.tagset import TAG_LAYERS, TagSet
 from tagtui.tui.lineup import Member
 
 # Small enough that the slowest engine soon answers for what is on the screen.
 PAGE_TOKENS = 2048
+NO_VALUE = Strings.of(["_"]).keys()[0]
+
+
+def untagged(block: Block, span: slice = slice(None)) -> Flags:
+    """The tokens that came with no tag in any layer."""
+    bare = np.ones(len(block.words.take(span)), np.bool_)
+    for layer in block.given.keys() & TAG_LAYERS:
+        bare &= block.given[layer].take(span).keys() == NO_VALUE
+    return bare
 
 
 @dataclass(slots=True, eq=False)
@@ -67,6 +76,8 @@ class Page:
     def disagreements(self, members: Sequence[Member], layer: str) -> Flags:
         columns = [*self.columns(members, layer), self.given(layer)]
         keys = [column.keys() for column in columns if column is not None]
+        if columns[-1] is not None:
+            keys[-1] = np.where(untagged(self.whole, self.span), keys[0], keys[-1])
         differ: Flags = np.any([other != keys[0] for other in keys], axis=0)
         return differ if keys else np.zeros(len(self.block), np.bool_)
 

@@ -28,7 +28,7 @@ def search(bench: Workbench, query: str, step: int) -> int | None:
             if column is not None:
                 found |= among(column.strings(), [query])
         for row, correction in bench.corrections.by_row.items():
-            if correction.get(layer) == query and 0 <= row - page.first_row < len(found):
+            if correction.values.get(layer) == query and 0 <= row - page.first_row < len(found):
                 found[row - page.first_row] = True
         return found
 

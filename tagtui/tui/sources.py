@@ -29,7 +29,8 @@ SAMPLES = {
 
 def is_endless(path: str) -> bool:
     """Whether the input may never end, as a pipe may."""
-    return not stat.S_ISREG(os.stat(sys.stdin.fileno() if path == "-" else path).st_mode)  # noqa: PTH116
+    mode = os.stat(sys.stdin.fileno() if path == "-" else path).st_mode  # noqa: PTH116
+    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
 
 
 def read_gold(path: Path | str, reading: Reading) -> Block:

@@ -47,7 +47,7 @@ class Workbench:
         self.chosen_layer = ""
         # While a tag is being picked, a pipe does not move the selection.
         self.pinned = False
-        # "reading" a file, "following" a pipe or "holding" it back; "" once the input has ended.
+        # "reading" a file, "following" a pipe or "holding" it back; then "", or "cut" by a fault.
         self.state = ""
         self.changed: Signal[None] = Signal(app, "workbench")
         self._app = app
@@ -114,6 +114,8 @@ class Workbench:
         self._show(Document())
 
     async def save(self, path: Path) -> None:
+        if self.state == "reading":
+            raise InputError("the file is still being read. Save again in a moment.")
         corrections, document = self.corrections, self.document
         written = dict(corrections.by_row)
         # Features alone are no tag to train on.
@@ -154,7 +156,7 @@ class Workbench:
 
     async def _read(self, path: str, reading: Reading) -> None:
         """The open text stays until the new one has yielded a word."""
-        document = Document(Path(name_of(path)).name)
+        document, ending = Document(Path(name_of(path)).name), "cut"
         with reporting(self._app, "Cannot read the file"):
             if endless := is_endless(path):
                 self._show(document, "following")
@@ -164,6 +166,8 @@ class Workbench:
                     self._file = None if path == "-" else (path, reading)
                 if (endless or document.rows) and self.document is not document:
                     return
+                for tagmap in self.members[0].tagger.tagmaps:
+                    block = tagmap.corpus(block)
                 earlier = document.rows
                 document.append(block)
                 self._catch_up()
@@ -171,8 +175,9 @@ class Workbench:
                     await self._follow(document, earlier)
             if not document.rows:
                 raise InputError(f"{name_of(path)}: there is no text in it.")
+            ending = ""
         if self.document is document:
-            self.state = ""
+            self.state = ending
             self.announce()
 
     async def _follow(self, document: Document, earlier: range) -> None:

@@ -43,6 +43,17 @@ async def test_conllu_keeps_all_but_the_correction(run):
         assert Path("in.conllu").read_text() == CONLLU.replace("VERB\tVBP", "NOUN\tNN")
 
 
+async def test_a_half_tagged_file_is_filled_in_and_each_chosen_layer_stays(run):
+    async with run(CONLLU + "1\tdog" + "\t_" * 8 + "\n\n", file="in.conllu") as user:
+        await user.answer("c", "VBZ")
+        await user.press("l")
+        await user.answer("c", "DET")
+        await user.answer("s", "out.conllu")
+        saved = Path("out.conllu").read_text()
+        assert "1\tWe\twe\tDET\tVBZ\t" in saved
+        assert "1\tdog\tdog\tNOUN\tNN\t" in saved
+
+
 async def test_quitting_asks_and_a_failed_save_loses_nothing(run):
     async with run(TEXT) as user:
         await user.answer("c", "NN")

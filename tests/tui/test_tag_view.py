@@ -80,7 +80,11 @@ async def test_a_bad_file_gives_a_notice_and_the_text_stays(run):
     async with run(TEXT) as user:
         Path("[b]latin.txt").write_bytes(b"\xe9t\xe9")
         Path("empty.txt").touch()
-        for name, cause in [("[b]latin.txt", "[b]latin.txt:1"), ("empty.txt", "no text")]:
+        for name, cause in [
+            ("[b]latin.txt", "[b]latin.txt:1"),
+            ("empty.txt", "no text"),
+            (".", "Is a directory"),
+        ]:
             await user.answer("o", name)
             await user.sees(cause)
         assert user.word == "The"

@@ -13,7 +13,7 @@ from textual.containers import Container
 from textual.widgets import TextArea
 
 from tagtui.corpora.arrays import Flags
-from tagtui.tui.corrections import correction_for
+from tagtui.tui.corrections import Correction, correction_for
 from tagtui.tui.document import Page
 from tagtui.tui.inspection import inspect
 from tagtui.tui.jobs import started
@@ -30,6 +30,7 @@ from tagtui.tui.workbench import GRACE, Workbench
 
 TABLE_SHARE = 0.65
 STATES = {
+    "cut": "read in part",
     "reading": "reading…",
     "following": "following",
     "holding": "pipe held: save, or End",
@@ -92,7 +93,7 @@ class TagView(View):
         self.editor.display = not document.name
         if document.name and self.editor.has_focus:
             table.focus()
-        table.empty = "Waiting for text…" if bench.state else "Tags appear here."
+        table.empty = "Waiting for text…" if bench.state == "following" else "Tags appear here."
         # Many or long tags need the whole width, so the inspector goes below them.
         self.set_class(table.wanted_width > self.size.width * TABLE_SHARE, "-stacked")
         table.redraw()
@@ -245,7 +246,13 @@ class TagView(View):
         async def correct(value: str | None) -> None:
             with reporting(self.app, "Cannot correct the tag"):
                 if value:
-                    found = await lead.run(partial(correction_for, sentence, token, layer, value))
+                    earlier, given = bench.corrections.by_row.get(row), page.given(layer)
+                    chosen = {**(earlier.chosen if earlier else {}), layer: value}
+                    if len(chosen) == 1 and given is not None and given[index] == value:
+                        # The file's tag is confirmed, so its other layers stand too.
+                        found = Correction(chosen, chosen)
+                    else:
+                        found = await lead.run(partial(correction_for, sentence, token, chosen))
                     bench.corrections.change(row, found)
             bench.pinned = False
             bench.announce()

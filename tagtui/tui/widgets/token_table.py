@@ -9,7 +9,7 @@ from textual.strip import Strip
 
 from tagtui.engines.tagset import TagSet
 from tagtui.tui.cells import Span, bar, fit, percent, width_of
-from tagtui.tui.document import Page
+from tagtui.tui.document import Page, untagged
 from tagtui.tui.inspection import meaning_of
 from tagtui.tui.widgets.lines import Rows, set_title
 from tagtui.tui.workbench import Workbench
@@ -108,7 +108,10 @@ class TokenTable(Rows):
         lead = page.verdicts.get(bench.members[0])
         tags = [self._tag(page, index, column) for column in range(len(bench.members))]
         given = page.whole.given.get(layer)
-        own = "" if given is None else given[page.span.start + index]
+        place = page.span.start + index
+        own = "" if given is None else given[place]
+        if own == "_" and untagged(page.whole, slice(place, place + 1))[0]:
+            own = ""
         said = [tag for tag in (own, *tags) if tag not in ("", PENDING, NO_LAYER)]
         unknown = lead is not None and not lead.known[index]
         counter = str(page.first_sentence + sentence + 1) if starts else ""
@@ -118,7 +121,7 @@ class TokenTable(Rows):
             ("? " if unknown else "  ", "unknown"),
             (fit(page.block.words[index], self._token_width), "unknown" if unknown else "strong"),
         ]
-        if corrected := bench.corrections.by_row.get(row, {}).get(layer):
+        if corrected := bench.corrections.value(row, layer):
             spans.append((fit(f"✎{corrected}", self._own_width), "corrected"))
         else:
             spans.append((fit(f" {own}", self._own_width), ""))
