@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from tagtui.cli import options
+from tagtui.cli import completion, options
 from tagtui.cli.display import print_json, print_table, say
 from tagtui.corpora.files import COMPRESSORS, replacing
 from tagtui.errors import InputError, UsageError, printable
@@ -116,7 +116,13 @@ def export(
     language: Language = None,
     model: Annotated[
         str | None,
-        typer.Option("--model", "-m", help="Tags stored contexts.", show_default="the language's"),
+        typer.Option(
+            "--model",
+            "-m",
+            help="Tags stored contexts.",
+            show_default="the language's",
+            autocompletion=completion.models,
+        ),
     ] = None,
 ) -> None:
     """Write the store as a lexicon, which loads as --backup.

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from tagtui.cli import options
+from tagtui.cli import completion, options
 from tagtui.cli.display import percent, print_json, print_table
 from tagtui.engines.model import LAYERS, Model
 from tagtui.models import bundled, load_model
@@ -14,7 +14,9 @@ def models(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            help="Model files or names; by default all the bundled.", metavar="[MODEL]..."
+            help="Model files or names; by default all the bundled.",
+            metavar="[MODEL]...",
+            autocompletion=completion.models,
         ),
     ] = None,
     json: options.Json = False,

@@ -5,7 +5,11 @@ from typing import Annotated
 
 import typer
 
+from tagtui.cli import completion
 from tagtui.corpora.formats import Reading
+from tagtui.corpora.formats.inputs import GOLD_FORMATS, INPUT_FORMATS
+from tagtui.corpora.formats.writing import OUTPUT_FORMATS
+from tagtui.stream.pipeline import COLUMNS
 
 Models = Annotated[
     list[str] | None,
@@ -15,6 +19,7 @@ Models = Annotated[
         metavar="MODEL",
         help="A bundled language (en), one with its engine (en:tnt) or a file; repeatable.",
         show_default="en",
+        autocompletion=completion.models,
     ),
 ]
 Engines = Annotated[
@@ -25,6 +30,7 @@ Engines = Annotated[
         metavar="ENGINE",
         help="The engine, or several with commas.",
         show_default="crf",
+        autocompletion=completion.engines,
     ),
 ]
 OutputFormat = Annotated[
@@ -35,6 +41,7 @@ OutputFormat = Annotated[
         metavar="FORMAT",
         help="columns, vrt, conllu, slash or jsonl.",
         show_default="columns; conllu, vrt and jsonl stay, xml gives vrt",
+        autocompletion=completion.among(OUTPUT_FORMATS),
     ),
 ]
 Columns = Annotated[
@@ -45,6 +52,7 @@ Columns = Annotated[
         metavar="NAMES",
         help="Any of token, tag, upos, xpos, feats, lemma, prob, start, end, source, file, sent.",
         show_default="token,tag",
+        autocompletion=completion.among(COLUMNS),
     ),
 ]
 Top = Annotated[
@@ -66,6 +74,7 @@ InputFormat = Annotated[
         metavar="FORMAT",
         help="text, lines, tokens, columns, vrt, xml, conllu, slash or jsonl.",
         show_default="from the file's suffix, else text",
+        autocompletion=completion.among(INPUT_FORMATS),
     ),
 ]
 GoldFormat = Annotated[
@@ -76,6 +85,7 @@ GoldFormat = Annotated[
         metavar="FORMAT",
         help="columns, conllu, vrt, slash or jsonl.",
         show_default="from the file's suffix, else columns",
+        autocompletion=completion.among(GOLD_FORMATS),
     ),
 ]
 InColumns = Annotated[

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from tagtui.cli import completion
 from tagtui.cli.display import say
 from tagtui.engines.brill import Brill
 from tagtui.engines.brill.rule_list import with_rules
@@ -14,11 +15,21 @@ from tagtui.engines.rules.rule_set import RuleSet
 from tagtui.errors import UsageError
 from tagtui.models import load_model
 
-app = typer.Typer(help="Check rules; export a brill model's, and load them again.")
+app = typer.Typer(
+    help="Check rules; export a brill model's, and load them again.\n\n"
+    "Example: tagtui rules check mine.rules"
+)
 
 File = Annotated[str, typer.Argument(metavar="FILE", help="Rules; - is standard input.")]
 ModelName = Annotated[
-    str, typer.Option("--model", "-m", metavar="MODEL", help="A bundled model or a file.")
+    str,
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="MODEL",
+        help="A bundled model or a file.",
+        autocompletion=completion.models,
+    ),
 ]
 
 

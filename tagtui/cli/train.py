@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tagtui.cli import options
+from tagtui.cli import completion, options
 from tagtui.cli.display import percent, progress_bar, say
 from tagtui.cli.gold import Corpora, GoldOptions
 from tagtui.cli.groups import grouped
@@ -34,7 +34,10 @@ def train(
         Path, typer.Option("--output", "-o", metavar="MODEL", help="Where to write.")
     ],
     engine: Annotated[
-        str, typer.Option("--engine", "-e", help="See `tagtui engines`.")
+        str,
+        typer.Option(
+            "--engine", "-e", help="See `tagtui engines`.", autocompletion=completion.engines
+        ),
     ] = DEFAULT_ENGINE,
     dev: Annotated[
         str | None, typer.Option(metavar="FILE", help="Scored each epoch; calibrates prob.")
@@ -52,10 +55,18 @@ def train(
     tag_split: options.TagSplit = "auto",
     tagmap: options.TagMap = None,
     base: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="Continue from this model.")
+        str | None,
+        typer.Option(
+            metavar="MODEL", help="Continue from this model.", autocompletion=completion.models
+        ),
     ] = None,
     teacher: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="Also learn from its tags on --raw.")
+        str | None,
+        typer.Option(
+            metavar="MODEL",
+            help="Also learn from its tags on --raw.",
+            autocompletion=completion.models,
+        ),
     ] = None,
     raw: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="Untagged text for --teacher.")

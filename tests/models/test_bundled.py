@@ -3,8 +3,10 @@
 import json
 import subprocess
 import sys
+import tomllib
 import unicodedata
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -216,3 +218,11 @@ def test_english_in_other_spellings(corpus_file, respell, most_lost):
     )
     assert before >= 0.953
     assert before - after <= most_lost
+
+
+def test_the_package_names_each_models_licence():
+    root = Path(__file__).parents[2]
+    named = tomllib.loads((root / "pyproject.toml").read_text())["project"]["license"].split()
+    for recipe in tomllib.loads((root / "tagtui/models/recipes.toml").read_text("utf-8")).values():
+        identifier = recipe["licence"].removeprefix("GNU ").replace(" ", "-")
+        assert {identifier, f"{identifier}-only"} & set(named)

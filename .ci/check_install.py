@@ -1,0 +1,37 @@
+"""Check the tagtui that is installed beside this Python, as its user would meet it."""
+
+import json
+import subprocess
+import sysconfig
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import tagtui
+
+SENTENCES = {
+    "en": "The house is old.",
+    "pl": "Ten dom jest stary.",
+    "is": "Þetta hús er gamalt.",
+    "it": "La casa è vecchia.",
+    "fa": "این خانه قدیمی است.",
+}
+
+
+def run(*arguments: str, text: str = "") -> str:
+    command = [Path(sysconfig.get_path("scripts"), "tagtui"), *arguments]
+    with TemporaryDirectory() as elsewhere:
+        return subprocess.check_output(command, input=text, encoding="utf-8", cwd=elsewhere)
+
+
+package = Path(tagtui.__file__).parent
+assert package.is_relative_to(sysconfig.get_path("platlib")), f"{package} is not an installed copy"
+for language, sentence in SENTENCES.items():
+    tags = run("tag", "-m", language, "-c", "upos", text=sentence).split()
+    assert (len(tags), tags[1], tags[-1]) == (5, "NOUN", "PUNCT"), (language, tags)
+for model in json.loads(run("models", "--json")):
+    assert len(tagtui.load(model["name"]).tag(SENTENCES[model["language"]])) == 5, model["name"]
+assert "convert" in run("--help")
+assert (package / "py.typed").exists()
+for page in "man1/tagtui.1", "man5/tagtui.5":
+    assert Path(sysconfig.get_path("data"), "share/man", page).exists(), page
+print(run("--version").strip(), "works from", package)
