@@ -12,6 +12,7 @@ from tagtui.errors import InputError
 
 # Joins the values of a label that has several layers, such as UPOS and FEATS.
 JOINT = "\t"
+BUCKET_SIZE = 3
 ENTRY_ARRAYS = ("keys", "label_ids", "counts", "lemma_ids")
 
 
@@ -26,6 +27,8 @@ class WordList:
     labels: list[str]
     # How many entries have each label.
     label_sizes: Array
+    # Fingerprints are uniform, so equal ranges of them hold a few entries each. Their bounds.
+    buckets: Array
     keys: Keys
     label_ids: Array
     counts: Array
@@ -53,11 +56,12 @@ class WordList:
         runs = np.flatnonzero(is_new)
         votes = np.diff(runs, append=len(keys)) * (lemma_ids[runs] > 0)
         winners = np.maximum.reduceat(votes << 32 | lemma_ids[runs], runs.searchsorted(firsts))
-        spelled = Strings.of(lemmas)
+        spelled, size = Strings.of(lemmas), len(firsts) // BUCKET_SIZE + 1
         return WordList(
             name,
             list(labels),
             np.bincount(label_ids[firsts], minlength=len(labels)),
+            narrowed(bounds_of(np.bincount(_buckets(keys[firsts], size), minlength=size))),
             keys[firsts],
             narrowed(label_ids[firsts]),
             narrowed(np.diff(firsts, append=len(keys))),
@@ -77,10 +81,14 @@ class WordList:
         label_ids, counts, lemma_ids = (unsigned(array, len(keys)) for array in ENTRY_ARRAYS[1:])
         sizes = arrays.checked("label_sizes", np.int64, (len(labels),))
         text, bounds = arrays.checked("lemma_text", np.uint8), unsigned("lemma_bounds", None)
-        return WordList(name, labels, sizes, keys, label_ids, counts, lemma_ids, text, bounds)
+        if not 1 < len(buckets := unsigned("buckets", None)) <= 2**32:
+            raise ValueError("array buckets has the wrong shape")
+        return WordList(
+            name, labels, sizes, buckets, keys, label_ids, counts, lemma_ids, text, bounds
+        )
 
     def arrays(self) -> dict[str, Array]:
-        plain = (*ENTRY_ARRAYS, "label_sizes", "lemma_text", "lemma_bounds")
+        plain = (*ENTRY_ARRAYS, "buckets", "label_sizes", "lemma_text", "lemma_bounds")
         labels = string_arrays("labels", Strings.of(self.labels))
         return {name: getattr(self, name) for name in plain} | labels
 
@@ -89,13 +97,12 @@ class WordList:
 
     def find(self, keys: Keys, usable: Flags | None = None) -> tuple[Offsets, Offsets]:
         """Every entry of these forms that has a usable label: its place in `keys`, and its own."""
-        # Sorted keys share the top of the search, which keeps it in the CPU's cache.
-        order = keys.argsort()
-        starts, ends = np.empty((2, len(keys)), np.int64)
-        starts[order] = self.keys.searchsorted(keys[order])
-        ends[order] = self.keys.searchsorted(keys[order], "right")
-        self._check(ends >= starts)
+        buckets = _buckets(keys, len(self.buckets) - 1)
+        starts, ends = self.buckets.take((buckets, buckets + 1)).astype(np.int64)
+        self._check((starts <= ends) & (ends <= len(self)))
         places, entries = np.repeat(np.arange(len(keys)), ends - starts), ranges(starts, ends)
+        equal = self.keys.take(entries) == keys.take(places)
+        places, entries = places[equal], entries[equal]
         self._check((self.label_ids[entries] < len(self.labels)) & (self.counts[entries] > 0))
         kept = slice(None) if usable is None else usable[self.label_ids[entries]]
         return places[kept], entries[kept]
@@ -112,3 +119,7 @@ class WordList:
         """Entries are checked as they are read, since checking them all would slow the start."""
         if not sound.all():
             raise InputError(f"{self.name}: the lexicon is damaged. Build it again.")
+
+
+def _buckets(keys: Keys, count: int) -> Offsets:
+    return ((keys >> np.uint64(32)) * np.uint64(count) >> np.uint64(32)).astype(np.int64)

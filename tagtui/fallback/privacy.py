@@ -17,20 +17,22 @@ INNER = re.compile("(?<=.)['\u200c\u200d-](?=.)")
 
 def plain_words(words: Strings) -> Flags:
     """Whether each is a word and no key. No service reads any of its characters as syntax."""
-    plain = [
-        len(word) <= LONGEST_WORD and (word.isalpha() or _is_spelled(word))
-        for word in words.tolist()
-    ]
-    return np.array(plain, np.bool_) & ~privacy_kernel.keys(words.data, words.starts, words.ends)
+    texts = words.tolist()
+    plain = np.fromiter(map(str.isalpha, texts), np.bool_, len(texts))
+    others = np.flatnonzero(~plain)
+    plain[others] = [_is_spelled(texts[place]) for place in others.tolist()]
+    plain &= np.fromiter(map(len, texts), np.int64, len(texts)) <= LONGEST_WORD
+    return plain & ~privacy_kernel.keys(words.data, words.starts, words.ends)
 
 
 def _is_spelled(word: str) -> bool:
-    marks = (unicodedata.category(c)[0] in "LM" for c in INNER.sub("", word))
-    return word[:1].isalpha() and all(marks)
+    if not word[:1].isalpha() or word.count("-") > 2:
+        return False
+    return all(c.isalpha() or unicodedata.category(c)[0] == "M" for c in INNER.sub("", word))
 
 
 def private_tokens(block: Block) -> Flags:
-    """Whether each token is part of something, between spaces, that is more than words.
+    """Whether each token is one of several that together are more than words.
 
     A tokenizer may cut `sk-live-4f9a` or `user=jdoe` into pieces that look harmless alone.
     """

@@ -74,31 +74,34 @@ def private(
     result = np.zeros(count, np.uint8)
     flags: uint8_t[::1] = result
     first: cython.Py_ssize_t = 0
-    seen: uint8_t = 0
-    previous: uint8_t = 0
-    seams: cython.int = 0
+    stop: cython.int = ord(".") if spacing_is_lost else -1
+    after_joiner: cython.bint = False
     i: cython.Py_ssize_t
+    k: cython.Py_ssize_t
     j: int64_t
     with cython.nogil:
-        for i in range(count):
-            for j in range(starts[i], ends[i]):
-                kind: uint8_t = kinds[text[j]]
-                seen |= kind
-                if previous == STOP and kind & (LOWER | UPPER):
-                    seen |= TELLING
-                seams += kind == HYPHEN and previous != HYPHEN
-                seams += kind & UPPER != 0 and previous & LOWER != 0
-                previous = kind
-            joined: cython.bint = False
-            if i + 1 < count and not sentence_ends[i]:
-                joined = not spaces[i]
-                for j in range(i, i + 2):
-                    if 0 < ends[j] - starts[j] <= 3:
-                        last: cython.uchar = text[ends[j] - 1]
-                        joined |= kinds[last] & JOINER != 0
-                        joined |= spacing_is_lost and last == ord(".") and ends[j] - starts[j] == 1
-            if not joined:
+        for i in range(count + 1):
+            is_joiner: cython.bint = False
+            if i < count and ends[i] > starts[i]:
+                size: int64_t = ends[i] - starts[i]
+                last: cython.uchar = text[ends[i] - 1]
+                is_joiner = (size <= 3) & (kinds[last] & JOINER != 0) | (size == 1) & (last == stop)
+            joined: cython.bint = after_joiner | is_joiner
+            after_joiner = is_joiner
+            if i == 0 or (i < count and (joined | (not spaces[i - 1])) > sentence_ends[i - 1]):
+                continue
+            if i - first > 1:
+                seen: uint8_t = 0
+                previous: uint8_t = 0
+                seams: cython.int = 0
+                for k in range(first, i):
+                    for j in range(starts[k], ends[k]):
+                        kind: uint8_t = kinds[text[j]]
+                        seen |= kind | TELLING * (previous == STOP) * (kind & (LOWER | UPPER) != 0)
+                        seams += (kind == HYPHEN) & (previous != HYPHEN)
+                        seams += (kind & UPPER != 0) & (previous & LOWER != 0)
+                        previous = kind
                 if seen & TELLING or seams > 2:
-                    flags[first : i + 1] = 1
-                first, seen, previous, seams = i + 1, 0, 0, 0
+                    flags[first:i] = 1
+            first = i
     return result.view(np.bool_)

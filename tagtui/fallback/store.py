@@ -26,9 +26,10 @@ SCHEMA_VERSION = 1
 SCHEMA = (
     """CREATE TABLE scopes (id INTEGER PRIMARY KEY, language TEXT, source TEXT, server TEXT,
         UNIQUE (language, source, server))""",
-    """CREATE TABLE answers (id INTEGER PRIMARY KEY AUTOINCREMENT, scope INTEGER, query TEXT,
-        answer TEXT, frequency INTEGER, last_access REAL, last_use INTEGER, heat REAL,
-        UNIQUE (scope, query))""",
+    # An answer's id is the clock at its first use.
+    """CREATE TABLE answers (scope INTEGER, query TEXT, id INTEGER UNIQUE, answer TEXT,
+        frequency INTEGER, last_access REAL, last_use INTEGER, heat REAL,
+        PRIMARY KEY (scope, query)) WITHOUT ROWID""",
     "CREATE TABLE uses (time REAL, half_life REAL, ids BLOB)",
     # `clock` counts uses, `age` counts half-lives, and `pending` the uses in the journal.
     """CREATE TABLE state AS
@@ -41,6 +42,7 @@ ORDERS = {"lru": "last_use", "lfu": "frequency, last_use", "lrfu": "heat, last_u
 HALF_LIFE = 8
 MOST_PENDING = 1 << 20
 LOCK_SECONDS = 30
+CACHE_KIB = 32 << 10
 
 
 class Scope(NamedTuple):
@@ -124,7 +126,7 @@ class Store:
                     self._trim(self.capacity - 1)
                     self._add(size=1, clock=1, age=1 / (HALF_LIFE * self.capacity))
                     self._db.execute(
-                        "INSERT INTO answers SELECT NULL, ?, ?, ?, 1, ?, clock, age FROM state",
+                        "INSERT INTO answers SELECT ?, ?, clock, ?, 1, ?, clock, age FROM state",
                         (scope_id, query, answer, time.time()),
                     )
 
@@ -230,6 +232,7 @@ class Store:
                     raise
                 time.sleep(0.01)
         self._db.execute("PRAGMA synchronous = NORMAL")
+        self._db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:

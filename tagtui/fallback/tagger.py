@@ -51,8 +51,10 @@ class FallbackTagger(Tagger):
     def _rows(self, block: Block) -> Ids:
         keys = block.words.keys()
         private = private_tokens(block) if self.sources.web else np.zeros(len(block), np.bool_)
-        # Inside an address a word is not looked up, so there it is a type of its own.
-        np.invert(keys, out=keys, where=private)
+        # Inside an address an unknown word is not looked up, so there it is a type of its own.
+        inside = np.flatnonzero(private)
+        inside = inside[self.model.lexicon.exact.index.find(keys[inside]) < 0]
+        keys[inside] = ~keys[inside]
         rows = self._cached(block.words, keys, lambda types, at: self._propose(types, private[at]))
         for source in self.sources.contexts:
             self._ask_contexts(source, block, rows)
