@@ -235,6 +235,7 @@ class Run:
     base: int64_t
     size: cython.Py_ssize_t
     bitmaps: uint64_t[:, ::1]
+    spare: int32_t[::1]
     # Row 0 marks the tokens that have a previous one in their window, row 1 a next one.
     links: uint64_t[:, ::1]
 
@@ -260,13 +261,15 @@ class Run:
         self.kept = np.empty(tokens, np.int32)
 
     def through(self, windows: cython.const[int64_t][::1]) -> list[Array]:
-        longest = np.diff(windows).max(initial=0)
-        room: int64_t = max(longest, min(CHUNK, self.rows.shape[0]))
+        room: int64_t = min(CHUNK, self.rows.shape[0])
+        last: cython.Py_ssize_t
+        for last in range(1, windows.shape[0]):
+            room = max(room, windows[last] - windows[last - 1])
         # An odd row size spreads the bitmaps over the cache's sets.
         self.bitmaps = np.empty((self.program.bitmaps, (room + 63) // 64 | 1), np.uint64)
+        self.spare = np.empty(room, np.int32)
         self.links = np.empty((2, (room + 63) // 64 + 1), np.uint64)
         first: cython.Py_ssize_t = 0
-        last: cython.Py_ssize_t
         with cython.nogil:
             while first < windows.shape[0] - 1:
                 last = first + 1
@@ -312,8 +315,12 @@ class Run:
         part: cython.Py_ssize_t
         member: cython.Py_ssize_t
         i: int64_t
-        for i in range(count if self.untagged else 0):
-            tags[i] = self.described[rows[i], width]
+        # Even where the tags are given, so tight a loop is the quickest way to fetch the rows.
+        likeliest: cython.pointer[int32_t] = (
+            tags if self.untagged else cython.address(self.spare[0])
+        )
+        for i in range(count):
+            likeliest[i] = self.described[rows[i], width]
         for part in range(width):
             to: cython.pointer[uint64_t] = cython.address(self.bitmaps[64 * part, 0])
             by_row: cython.pointer[cython.const[uint64_t]] = cython.address(self.described[0, part])
