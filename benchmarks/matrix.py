@@ -1,0 +1,107 @@
+"""Time every engine, language, format, column, fallback, interface and lab command at three sizes.
+
+Each case is a whole process on one sentence, on a usual input and on ten times that. The table is
+sorted by the distance from the case's target, worst first.
+"""
+
+import json
+import re
+import sys
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+import typer
+from cases import Case, Inputs, all_cases
+from contestants import Peer, measured
+from peers import read_sentences
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from workload import Text, Workload
+
+from tagtui.cli.options import Json
+
+# The baseline is slow, so it gets one sentence in this many.
+SAMPLE = 10
+
+
+def main(
+    corpora: Annotated[Path, typer.Argument(help="The folder that rebuilds the bundled models.")],
+    texts: Annotated[list[str], typer.Argument(help="Raw texts, as en=FILE pl=FILE...")],
+    only: Annotated[str, typer.Option(help="Run the cases that match this pattern.")] = "",
+    words: Annotated[int, typer.Option(min=100, help="Words of the largest input.")] = 4_000_000,
+    keep: Annotated[Path | None, typer.Option(help="A folder that keeps crfsuite's model.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Time every feature beside python-crfsuite."""
+    with TemporaryDirectory() as folder:
+        work = Workload(corpora / "en-ewt", "xpos", Path(folder))
+        sources = {code: Path(path) for code, _, path in (text.partition("=") for text in texts)}
+        if "en" not in sources:
+            raise typer.BadParameter("give an English text, as en=FILE")
+        inputs = Inputs(work, corpora, sources, words)
+        cases = [case for case in all_cases(inputs) if re.search(only, case.name)]
+        peer = Peer("crfsuite", work, keep or work.scratch)
+        before = baseline(peer, inputs)
+        rows = [timed(case, work.scratch / "output") for case in cases]
+        speed = (before + baseline(peer, inputs)) / 2
+    for row in rows:
+        row["ratio"] = row["tokens"][-1] / row["seconds"][-1] / speed
+    rows.sort(key=lambda row: row["ratio"] / row["target"] if row["target"] else float("inf"))
+    if as_json:
+        print(json.dumps({"crfsuite_tokens_per_cpu_second": speed, "cases": rows}, indent=2))
+    else:
+        Console(width=None if sys.stdout.isatty() else 130).print(table(rows, speed))
+
+
+def baseline(peer: Peer, inputs: Inputs) -> float:
+    """python-crfsuite's tokens a CPU second."""
+    work = inputs.work
+    peer.train(work)
+    sentences = list(islice(read_sentences(inputs.written("columns", 2)), 0, None, SAMPLE))
+    tokens = work.write("sample.tsv", ([row.split("\t")[0] for row in s] for s in sentences))
+    cost = measured(peer.tag(Text(tokens, tokens)), work.scratch / "output")
+    return sum(map(len, sentences)) / cost["cpu_seconds"]
+
+
+def timed(case: Case, output: Path) -> dict[str, Any]:
+    print(f"Running {case.name}", file=sys.stderr)
+    costs = [measured(case.command(size), output) for size in range(3)]
+    seconds = [cost["cpu_seconds"] for cost in costs]
+    tokens = [case.tokens(size) for size in range(3)]
+    usual, large = ((seconds[size] - seconds[0]) / tokens[size] for size in (1, 2))
+    return {
+        "name": case.name,
+        "target": case.target,
+        "tokens": tokens,
+        "seconds": seconds,
+        "peak_mib": [cost["peak_mib"] for cost in costs],
+        "growth": large / usual if usual > 0 else None,
+    }
+
+
+def table(rows: list[dict[str, Any]], speed: float) -> Table:
+    caption = (
+        f"crfsuite: {speed:,.0f} tokens a CPU second. Growth: the time for a token of the large "
+        "input over that of the usual one, start-up aside; 1 is linear."
+    )
+    made = Table("Case", caption=caption, box=box.MARKDOWN)
+    for name in ("Tokens", "x crfsuite", "Target", "CPU s", "Growth", "Peak MiB"):
+        made.add_column(name, justify="right")
+    for row in rows:
+        made.add_row(
+            row["name"],
+            f"{row['tokens'][-1]:,}",
+            f"{row['ratio']:.2f}",
+            f"{row['target']:g}" if row["target"] else "-",
+            " / ".join(f"{seconds:.2f}" for seconds in row["seconds"]),
+            f"{row['growth']:.1f}" if row["growth"] else "-",
+            " / ".join(f"{peak:.0f}" for peak in row["peak_mib"]),
+        )
+    return made
+
+
+if __name__ == "__main__":
+    typer.run(main)

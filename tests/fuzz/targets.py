@@ -1,0 +1,155 @@
+"""What `run` fuzzes. Whatever the bytes, the only failure allowed is a `TagtuiError`."""
+
+import json
+import random
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+import numpy as np
+
+with atheris.instrument_imports(include=["tagtui"]):
+    from tagtui.corpora import files
+    from tagtui.corpora.formats import (  # noqa: F401
+        Reading,
+        Writing,
+        columns,
+        conllu,
+        jsonl,
+        read_corpus,
+        slash,
+        vrt,
+        xml,
+    )
+    from tagtui.engines.model import Model
+    from tagtui.engines.model_file import Arrays, pack
+    from tagtui.engines.registry import BUILT_IN
+    from tagtui.engines.rules import compiler, parser  # noqa: F401
+    from tagtui.engines.rules.rule_file import RuleFile
+    from tagtui.engines.training import Recipe, train
+    from tagtui.errors import TagtuiError
+    from tagtui.models import load_model
+    from tagtui.stream.pipeline import Pipeline
+    from tagtui.stream.spec import TaggerSpec
+
+FOLDER = tempfile.TemporaryDirectory()
+INPUT = Path(FOLDER.name, "input")
+PROSE = "Dr. O'Neil can't pay $1,2.5 (a@b.org) :-) Dammelo all'alba. "
+PROSE += "Czytałem m.in. ۳٫۵ می\u200cکند 😀\n\n"
+READERS = ("text", "lines", "tokens", "columns", "vrt", "xml", "conllu", "slash", "jsonl")
+WRITERS = ("columns", "vrt", "conllu", "slash", "jsonl")
+COLUMNS = ((), ("token", "lemma", "prob"), ("token", "tag", "start", "end", "sent", "source"))
+RULES = """define @H = "has" | "had"
+remove VB* if -1 "the" | "a"
+add NN if 0 capitalised
+select VB if left MD barrier !RB and not 0 RB
+switch VBD to VBN if -2..-1 @H
+change NN to NNP if right "." and +20 *
+"""
+SENTENCE = "The can has rusted, and Dr. Zorp didn't cry. He will soon go."
+
+
+def written(tagger, data, reader="text", writer="columns", columns=(), top=1):
+    INPUT.write_bytes(data)
+    reading = Reading(reader, errors="replace")
+    return b"".join(Pipeline([tagger], reading, Writing(writer), columns, top).run([INPUT]))
+
+
+def text():
+    """The first five bytes choose the formats, the language, the columns and the chunks' size."""
+    taggers = [TaggerSpec(language).open() for language in ("en", "it", "pl", "is", "fa")]
+
+    def target(data):
+        reader, writer, tagger, columns, chunk = data[:5].ljust(5)
+        reader, writer = READERS[reader % len(READERS)], WRITERS[writer % len(WRITERS)]
+        files.CHUNK = 1 + chunk * chunk
+        with suppress(TagtuiError):
+            written(taggers[tagger % 5], data[5:], reader, writer, COLUMNS[columns % 3])
+        with suppress(TagtuiError):
+            INPUT.write_bytes(data[5:])
+            read_corpus([INPUT], format=reader, errors="replace")
+
+    samples = dict.fromkeys(READERS, PROSE.encode())
+    samples |= {name: written(taggers[1], PROSE.encode(), writer=name) for name in WRITERS}
+    samples["xml"] = f'<?x?><a b="c>">{PROSE}&amp;&#233;<!-- c --><![CDATA[<]]></a>'.encode()
+    samples["jsonl"] += json.dumps({"text": PROSE}).encode()
+    seeds = [bytes([i, i, i, i, 99]) + samples[name][:550] for i, name in enumerate(READERS)]
+    return target, seeds
+
+
+def rules():
+    model = load_model("en")
+    block = model.tokenizer.split(SENTENCE.encode())
+
+    def target(data):
+        spec = TaggerSpec("en", rules=RuleFile("rules", data.decode(errors="replace")))
+        with suppress(TagtuiError):
+            spec.around(model).tag(block).probability()
+
+    return target, [RULES.encode(), *map(str.encode, RULES.splitlines())]
+
+
+def model():
+    """The bytes choose a model, and seed a few changes to it that keep its checksum right."""
+    written_text = written(
+        TaggerSpec("en").open(), (SENTENCE + PROSE).encode() * 8, writer="conllu"
+    )
+    INPUT.write_bytes(written_text)
+    corpus = read_corpus([INPUT], format="conllu")
+    engines = [name for name in BUILT_IN if name != "transformer"]
+    models = [train(corpus, Recipe(engine=name, language="en")) for name in engines]
+
+    def target(data):
+        draw = random.Random(data)
+        sound = draw.choice(models)
+        manifest, arrays = json.loads(json.dumps(sound.manifest)), dict(sound.arrays)
+        for _ in range(draw.randint(1, 2)):
+            if draw.random() < 0.2:
+                _damage_json(manifest, draw)
+            else:
+                name = draw.choice(sorted(arrays))
+                arrays[name] = _damaged_array(arrays[name].copy(), draw)
+        with suppress(TagtuiError):
+            forged = Model(pack(manifest, arrays), "forged")
+            # Apart, so that a read past one array's end is seen.
+            forged.arrays = Arrays({name: array.copy() for name, array in forged.arrays.items()})
+            tagger = TaggerSpec("forged").around(forged)
+            written(tagger, (SENTENCE + " Unseen wordlings.").encode(), columns=COLUMNS[1], top=2)
+            tagger.tag(forged.tokenizer.split(SENTENCE.encode())).explain(1)
+
+    return target, [b"seed"]
+
+
+def _damaged_array(array, draw):
+    if not array.size or not array.ndim:
+        return array
+    if draw.random() < 0.15:
+        return array[: draw.randrange(len(array))]
+    flat, place = array.reshape(-1), draw.randrange(array.size)
+    if draw.random() < 0.3:
+        other = draw.randrange(array.size)
+        flat[[place, other]] = flat[[other, place]]
+    else:
+        value = draw.choice([0, 1, -1, float(flat[place]) + draw.choice([-1, 1]), 2**31 - 1, 3e38])
+        with np.errstate(all="ignore"):
+            flat[place : place + draw.choice([1, 1, 1000])] = np.array(value).astype(array.dtype)
+    return array
+
+
+def _damage_json(value, draw):
+    key = draw.choice(list(value) if isinstance(value, dict) else range(len(value)))
+    if value[key] and isinstance(value[key], dict | list) and draw.random() < 0.8:
+        _damage_json(value[key], draw)
+    else:
+        value[key] = draw.choice([None, 0, -1, 3, 1e300, 2**70, "", "x y", [], {}, True])
+
+
+if __name__ == "__main__":
+    name, found = sys.argv[1:3]
+    target, seeds = {"text": text, "rules": rules, "model": model}[name]()
+    for number, seed in enumerate(seeds):
+        Path(found, f"seed-{number}").write_bytes(seed)
+    atheris.Setup([sys.argv[0], *sys.argv[2:]], target)
+    atheris.Fuzz()
