@@ -1,13 +1,14 @@
 """Compiled lexicons: a word list in the model file's container, mapped and used in place."""
 
 import mmap
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tagtui.corpora.files import replacing
 from tagtui.engines.model_file import HEADER, contents, pack
 from tagtui.engines.word_list import WordList
-from tagtui.errors import InputError, UsageError
+from tagtui.errors import InputError
 
 MAGIC = b"\x89TAGLEX\n"
 FORMAT_VERSION = 1
@@ -20,8 +21,6 @@ def write_index(words: WordList, path: Path) -> None:
 
 def open_lexicon(path: Path | str, tags: Collection[str] = ()) -> WordList:
     """A compiled lexicon, or else one in text. Known `tags` help to read the latter."""
-    if str(path) == "-":
-        raise UsageError("a lexicon cannot come from standard input. Name a file.")
     if Path(path).is_file():
         with Path(path).open("rb") as file:
             if file.read(len(MAGIC)) == MAGIC:
@@ -29,7 +28,18 @@ def open_lexicon(path: Path | str, tags: Collection[str] = ()) -> WordList:
                 return _load(memoryview(mapped), str(path))
     from tagtui.fallback.lexicon_text import read_text_lexicon
 
-    return read_text_lexicon([path], tags)
+    with only_utf8("Save it as UTF-8, or compile it with `tagtui lexicon build --encoding`."):
+        return read_text_lexicon([path], tags)
+
+
+@contextmanager
+def only_utf8(remedy: str) -> Iterator[None]:
+    """For files that --encoding does not govern, a decoding error must not point to it."""
+    try:
+        yield
+    except InputError as error:
+        cause, found, _ = str(error).partition("Name the input's encoding")
+        raise InputError(cause + remedy * bool(found)) from None
 
 
 def _load(data: memoryview, name: str) -> WordList:

@@ -10,7 +10,7 @@ from tagtui.engines.model import Model
 from tagtui.engines.narrowing import Dictionary
 from tagtui.engines.word_list import JOINT, WordList
 from tagtui.fallback.contexts import ContextSource
-from tagtui.fallback.lexicon_index import open_lexicon
+from tagtui.fallback.lexicon_index import only_utf8, open_lexicon
 from tagtui.fallback.settings import Fallbacks
 from tagtui.fallback.stats import WebStats
 from tagtui.fallback.tagger import FallbackTagger, Sources
@@ -65,7 +65,8 @@ class Resources:
         # The index depends on the model's words and tokenizer, which its engines share.
         key = f"{model.lexicon.words.keys().sum()} {model.manifest['tokenizer']}"
         if key not in self._texts:
-            self._texts[key] = LocalText(self._settings.context, model)
+            with only_utf8("Save the text for --context as UTF-8."):
+                self._texts[key] = LocalText(self._settings.context, model)
         return self._texts[key]
 
     def _dictionary(self, path: Path | str, model: Model) -> Dictionary:

@@ -49,6 +49,8 @@ class Fallbacks:
         for name in ("lexicon", "backup", "context"):
             given = getattr(self, name) or ()
             vars(self)[name] = (given,) if isinstance(given, str | PathLike) else tuple(given)
+            if "-" in map(str, getattr(self, name)):
+                raise UsageError(f"--{name} cannot read standard input. Name a file.")
         if self.web not in (None, *WEB_SOURCES):
             raise UsageError(f"--web takes {', '.join(WEB_SOURCES)} or off, not {self.web!r}.")
         if self.eviction not in POLICIES:

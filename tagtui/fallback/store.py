@@ -39,7 +39,7 @@ SCHEMA = (
 # The order in which each policy evicts.
 ORDERS = {"lru": "last_use", "lfu": "frequency, last_use", "lrfu": "heat, last_use"}
 # A use loses half its worth in this many uses for each answer that the store can hold.
-HALF_LIFE = 8
+HALF_LIFE = 3
 MOST_PENDING = 1 << 20
 LOCK_SECONDS = 30
 CACHE_KIB = 32 << 10

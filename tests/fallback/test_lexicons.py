@@ -1,5 +1,7 @@
 import gzip
 import pickle
+import subprocess
+import sys
 
 import pytest
 
@@ -65,7 +67,7 @@ def test_a_lemma_goes_with_its_tag(tag, write):
 
 def test_build_reads_other_column_orders_and_encodings(cli, tag, write, tmp_path):
     source = write("forms.txt", "blické\tblicker\tJJ\n".encode("cp1252"))
-    assert "--encoding" in tag(TEXT, "--backup", source, status=1).stderr
+    assert "lexicon build --encoding" in tag(TEXT, "--backup", source, status=1).stderr
     options = "--in-columns", "token,lemma,tag", "--encoding", "cp1252"
     cli("lexicon", "build", source, "-o", tmp_path / "i", *options)
     result = tag("a blicke\u0301", "--backup", tmp_path / "i", columns="xpos,lemma")
@@ -130,3 +132,13 @@ def test_nothing_is_stored_without_the_web(cli, tag, write, tmp_path):
     for command in ("list", "stats", "export", "clear"):
         assert cli("lexicon", command).exit_code == 0
     assert not (tmp_path / "tagtui-home").exists()
+
+
+def test_workers_share_a_lexicon_and_a_rerun_notices_its_change(write, tmp_path):
+    texts = [write(f"{name}.txt", TEXT) for name in "ab"]
+    command = [sys.executable, "-m", "tagtui", "convert", *texts, "-o", tmp_path / "out", "-j", "2"]
+    for tag in ("JJ", "RB"):
+        backup = write("backup", f"blick\t{tag}\tZZ\n")
+        done = subprocess.run([*command, "--backup", backup], capture_output=True, text=True)
+        assert done.stderr.count("ZZ") == 1
+        assert f"blick\t{tag}\n" in (tmp_path / "out/b.tsv").read_text()
