@@ -49,6 +49,8 @@ def statements(text: str, file: str) -> Iterator[list[Token]]:
             yield _ended(found)
             found = []
         found.append(token)
+        if found[0].kind not in STATEMENTS:
+            break  # This is no rule file, and it may be a long one.
     if found:
         yield _ended(found)
 

@@ -8,10 +8,10 @@ import numpy as np
 from tagtui.corpora.arrays import (
     Array,
     Flags,
-    Floats,
     Ids,
     Offsets,
     bounds_of,
+    owners,
     ranges,
 )
 from tagtui.corpora.keys_kernel import KeyIndex
@@ -23,7 +23,7 @@ from tagtui.engines.rules.syntax import Asks, Op, Rule, Trait
 from tagtui.engines.tagset import TagSet
 from tagtui.engines.word_types import WordTypes
 
-# An added proposal comes last, with no more than this of the word's probability.
+# An added proposal weighs this much, but never outranks the likeliest.
 ADDED_PRIOR = 0.05
 FIRING = np.dtype([(name, np.int32) for name in ("rule", "token", "old", "new")])
 
@@ -44,9 +44,8 @@ class Outcome:
         """The proposals that these records of `narrowed` are left with, and their entries."""
         starts, sizes = self.narrowed["start"][records], self.narrowed["size"][records]
         bounds, entries = bounds_of(sizes), self.kept[ranges(starts, starts + sizes)]
-        return _normalised(
-            bounds, proposals.tags[entries], proposals.probabilities[entries]
-        ), entries
+        priors = np.maximum(proposals.probabilities[entries], np.float32(1e-20))
+        return Distributions(bounds, proposals.tags[entries], priors).normalised(), entries
 
 
 class Matcher:
@@ -120,31 +119,12 @@ class Matcher:
     def widened(self, types: WordTypes, proposals: Proposals) -> Proposals:
         """The proposals after these `add` rules, which see each word alone."""
         alone = np.arange(len(types) + 1)
-        described = self.describe(types, proposals)
-        firings = self.run(
-            described, proposals, alone[:-1].astype(np.int32), alone, log=True
-        ).firings
-        if not len(firings):
+        rows = alone[:-1].astype(np.int32)
+        added = self.run(self.describe(types, proposals), proposals, rows, alone, log=True).firings
+        if not len(added):
             return proposals
-        pairs = np.unique(firings["token"].astype(np.int64) << 32 | firings["new"])
-        ends = proposals.bounds[(pairs >> 32) + 1]
-        priors = np.minimum(proposals.probabilities[ends - 1], ADDED_PRIOR)
-        found = _normalised(
-            proposals.bounds + (pairs >> 32).searchsorted(alone),
-            np.insert(proposals.tags, ends, pairs.astype(np.int32)),
-            np.insert(proposals.probabilities, ends, priors),
-        )
-        # A new proposal's evidence is that of a guess.
-        evidence = np.insert(
-            proposals.evidence.ravel(), ends.repeat(3) * 3, np.outer(priors, [0, 0, 1]).ravel()
-        )
-        return Proposals(
-            found.bounds,
-            found.tags,
-            found.probabilities,
-            evidence.reshape(-1, 3),
-            proposals.sources,
-        )
+        pairs = np.unique(added["token"].astype(np.int64) << 32 | added["new"])
+        return _with_added(proposals, pairs >> 32, pairs.astype(np.int32))
 
     def _bits(self, flags: Flags) -> Array:
         """Rows with a flag for each test, as 64-bit words."""
@@ -153,10 +133,22 @@ class Matcher:
         return np.packbits(padded, axis=1, bitorder="little").view("<u8").astype(np.uint64)
 
 
-def _normalised(bounds: Offsets, tags: Ids, weights: Floats) -> Distributions:
-    weights = np.maximum(weights, np.float32(1e-20))
-    totals = np.add.reduceat(weights, bounds[:-1])
-    return Distributions(bounds, tags, weights / totals.repeat(np.diff(bounds)))
+def _with_added(proposals: Proposals, rows: Offsets, tags: Ids) -> Proposals:
+    """One more guess for each of these rows, which ascend. The other rows stay just as they are."""
+    own = proposals.of_rows(rows)
+    priors = np.minimum(own.probabilities[own.bounds[:-1]], ADDED_PRIOR)
+    owner = owners(own.bounds)
+    places = proposals.bounds[rows] + np.bincount(owner[own.probabilities >= priors[owner]])
+    bounds = proposals.bounds + rows.searchsorted(np.arange(len(proposals.bounds)))
+    totals = 1 + np.bincount(rows, priors, len(proposals)).astype(np.float32)
+    evidence = np.outer(priors, [0, 0, 1]).ravel()
+    return Proposals(
+        bounds,
+        np.insert(proposals.tags, places, tags),
+        np.insert(proposals.probabilities, places, priors) / totals.repeat(np.diff(bounds)),
+        np.insert(proposals.evidence.ravel(), 3 * places.repeat(3), evidence).reshape(-1, 3),
+        proposals.sources,
+    )
 
 
 def _checked_code(arrays: Arrays, tests: int, fallbacks: int, members: int) -> Ids:

@@ -1,4 +1,5 @@
 # mypy: disable-error-code="valid-type, index, attr-defined, misc, type-arg, untyped-decorator"
+# mypy: warn-return-any=False
 """Matching rules against 64 tokens at a time.
 
 Each test has a bitmap over a chunk of tokens, so a condition is a few shifts and ANDs, and a
@@ -231,8 +232,9 @@ class Run:
     narrowed_count: int32_t
     kept: int32_t[::1]
     kept_size: int64_t
-    # The chunk: its first token, and its size in 64-bit words.
+    # The chunk: its first token, the one past its last, and its size in 64-bit words.
     base: int64_t
+    end: int64_t
     size: cython.Py_ssize_t
     bitmaps: uint64_t[:, ::1]
     spare: int32_t[::1]
@@ -276,7 +278,7 @@ class Run:
                 while last < windows.shape[0] - 1 and windows[last + 1] - windows[first] <= room:
                     last += 1
                 self._link(cython.address(windows[first]), last - first)
-                self._load(windows[last])
+                self._load()
                 self._execute()
                 first = last
         found = self.log.base[: self.logged], self.narrowed.base[: self.narrowed_count]
@@ -288,8 +290,8 @@ class Run:
     def _link(
         self, windows: cython.pointer[cython.const[int64_t]], count: cython.Py_ssize_t
     ) -> cython.void:
-        self.base = windows[0]
-        tokens: int64_t = windows[count] - self.base
+        self.base, self.end = windows[0], windows[count]
+        tokens: int64_t = self.end - self.base
         self.size = (tokens + 63) // 64
         before: cython.pointer[uint64_t] = cython.address(self.links[0, 0])
         memset(before, 255, 8 * self.size)
@@ -305,10 +307,10 @@ class Run:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _load(self, end: int64_t) -> cython.void:
+    def _load(self) -> cython.void:
         """Turn each token's bits for the tests into each test's bits for the tokens."""
         stride: int64_t = self.bitmaps.shape[1]
-        count: int64_t = end - self.base
+        count: int64_t = self.end - self.base
         rows: cython.pointer[cython.const[int32_t]] = cython.address(self.rows[self.base])
         tags: cython.pointer[int32_t] = cython.address(self.tags[self.base])
         width: cython.Py_ssize_t = self.program.width
@@ -440,6 +442,8 @@ class Run:
             while hits:
                 token: int64_t = self.base + 64 * i + _lowest(hits)
                 hits &= hits - 1
+                if token >= self.end:
+                    break  # Only a forged program, reading a result that it never wrote.
                 old: int32_t = self.tags[token]
                 new: int32_t = self._new_tag(token, action[0], action[1], action[3])
                 if self.logs and (new != old or action[0] <= SELECT):

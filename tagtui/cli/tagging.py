@@ -25,7 +25,7 @@ class TaggingOptions:
 
             tagmap = read_tagmap(self.tagmap)
         rules = None
-        if self.rules:
+        if self.rules is not None:
             from tagtui.engines.rules.rule_file import RuleFile
 
             rules = RuleFile.read(self.rules)

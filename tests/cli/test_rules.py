@@ -10,8 +10,11 @@ import pytest
 from tagtui.corpora.block import Block
 from tagtui.corpora.strings import Strings
 from tagtui.engines import type_cache
+from tagtui.engines.model import Model
 from tagtui.engines.registry import BUILT_IN
+from tagtui.engines.rules.parser import parse
 from tagtui.engines.rules.rule_file import RuleFile
+from tagtui.engines.rules.tag_names import TagNames
 from tagtui.engines.training import Recipe, train
 from tagtui.stream.spec import TaggerSpec
 
@@ -21,7 +24,7 @@ ENGINES = [name for name in BUILT_IN if name not in ("transformer", "combination
 
 @cache
 def trained(engine):
-    sentences = [[pair.split("/") for pair in line.split()] for line in LINES]
+    sentences = [[pair.split("/") for pair in line.split()] for line in LINES * 10]
     corpus = Block.of([[word for word, _ in sentence] for sentence in sentences])
     corpus.given["xpos"] = Strings.of(tag for sentence in sentences for _, tag in sentence)
     return train(corpus, Recipe(engine))
@@ -57,9 +60,22 @@ def test_every_engine_chooses_among_what_the_rules_leave(engine):
     assert tagged(engine, rules, "to run").column("tag").tolist() == ["PRP", "DT"]
 
 
+def test_add_puts_a_guess_among_the_proposals_and_leaves_other_words_alone():
+    rules = 'add DT if 0 "run"\nadd VB* if 0 "run" | "we"\nadd VBZ if 0 "run"\nadd TO if 0 "we"'
+    before, after = (tagged("mle", text, "we the run").text for text in ("", rules))
+    names = trained("mle").tagset.values()
+    for token, added in enumerate([{"VBZ", "TO"}, set(), {"DT", "VBZ"}]):
+        old, new = (text.proposals.row(text.rows[token]) for text in (before, after))
+        assert {names[tag] for tag in new} == {names[tag] for tag in old} | added
+        assert len(new) == len(old) + len(added)
+        assert list(new.values()) == sorted(new.values(), reverse=True)
+        assert sum(new.values()) == pytest.approx(1)
+        assert added or new == old
+
+
 def test_the_last_proposal_is_never_struck_off():
     tagging = tagged("tnt", "remove !VB*\nremove VB\nremove VBP|VBZ\nremove *\nselect NN", "run")
-    assert tagging.column("tag").tolist() in (["VBP"], ["VBZ"])
+    assert tagging.column("tag").tolist() == ["VBP"]
 
 
 @pytest.mark.parametrize("model", ["en", "en:tnt"])
@@ -138,3 +154,15 @@ def test_the_examples_of_the_manual_are_sound(cli, write):
     manual = (Path(__file__).parents[2] / "docs/rules.md").read_text(encoding="utf-8")
     examples = [part.split("```")[0] for part in manual.split("```text\n")[1:]]
     assert "no mistakes" in cli("rules", "check", write("my.rules", examples[0])).stderr
+
+
+def test_the_icelandic_example_helps_a_combination(cli, corpus_file, tmp_path):
+    corpus, test = corpus_file("is-ifd", "dev"), corpus_file("is-ifd", "test")
+    members = [tmp_path / "tnt", tmp_path / "maxent"]
+    for member in members:
+        cli("train", corpus, "-e", member.name, "-o", member)
+    both, rules = tmp_path / "both", Path(__file__).parents[2] / "examples/ifd.rules"
+    assert parse(RuleFile.read(rules), TagNames(Model.open(members[0]).tagset), ["maxent"])
+    cli("combine", *members, "--dev", corpus, "--method", "vote", "-o", both, "--tagmap", "ifd")
+    report = json.loads(cli("eval", test, "-m", both, "--rules", rules, "-j", 1, "--json").stdout)
+    assert sum(rule["fixed"] - rule["broke"] for rule in report["models"][0]["rules"]) > 100
