@@ -43,7 +43,7 @@ class Combination(Engine):
         self.voters = []
         for number, name in enumerate(self.members):
             file = arrays.checked(f"member{number}.file", np.uint8)
-            model = Model(file.data, f"the combination's member {name}")
+            model = Model(file.data, f"member {number + 1} ({name})")
             joined = arrays.integers(f"member{number}.tags", len(tagset), (len(model.tagset),))
             self.voters.append(Member(model, joined, len(tagset)))
         method = METHODS[settings["method"]]

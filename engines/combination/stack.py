@@ -19,11 +19,11 @@ from tagtui.engines.proposals import Distributions
 from tagtui.engines.tagset import TagSet
 
 # A candidate has at least this mean probability.
-LEAST_SHARE = 0.002
-MEASURES_PER_MEMBER = 5
+LEAST_SHARE = 0.005
+MEASURES_PER_MEMBER = 3
 # The L2 penalties. Dev corpora are small, so the many context features need a heavy one.
-MEASURE_PENALTY, CONTEXT_PENALTY = 1, 5
-STEPS = 80
+MEASURE_PENALTY, CONTEXT_PENALTY = 5, 200
+STEPS = 50
 
 
 class Stack(Method):
@@ -86,17 +86,8 @@ class Candidates:
         shares = np.ascontiguousarray(pool.shares.T)
         logs = np.log(shares + np.float32(1e-3)) / np.float32(3)
         is_guessed = text.prepared.by_type["guessed"][text.rows[tokens]][rows]
-        is_favourite = ballot.favourites[:, tokens[rows]] == tags
-        measures = np.vstack((logs, shares, is_favourite, logs * is_guessed, shares * is_guessed))
-
-        windows = text.windows.searchsorted(tokens, "right")
-        before, after = (
-            np.where(tokens == edge, -1, _commonest(ballot.favourites.take(at, 1, mode="clip")))
-            for edge, at in (
-                (text.windows[windows - 1], tokens - 1),
-                (text.windows[windows] - 1, tokens + 1),
-            )
-        )
+        measures = np.vstack((logs, shares, logs * is_guessed))
+        before, after = _neighbours(ballot, tokens)
         classes = np.append(tagset.classes, -1)
         word = text.words.take(tokens).keys()
         pairs = (
@@ -109,18 +100,21 @@ class Candidates:
             (classes[tags], classes[after][rows]),
         )
         context = [
-            mixed(
-                (own.astype(np.uint64) << np.uint64(8) | np.uint64(i)) << np.uint64(32),
-                other.astype(np.uint64),
-            )
+            mixed((own.astype(np.int64) << 8 | i).astype(np.uint64) << 32, other.astype(np.uint64))
             for i, (own, other) in enumerate(pairs)
         ]
         return Candidates(pool.mean.bounds, tags, measures, np.array(context))
 
 
-def _commonest(choices: Ids) -> Array:
-    votes = (choices[:, None] == choices).sum(axis=0)
-    return np.take_along_axis(choices, votes.argmax(axis=0)[None], axis=0).ravel()
+def _neighbours(ballot: Ballot, tokens: Offsets) -> Array:
+    """The tag that most members favour before each token, and after it; -1 outside its sentence."""
+    windows = ballot.text.windows
+    ends = windows.searchsorted(tokens, "right")
+    inside = np.concatenate((tokens > windows[ends - 1], tokens + 1 < windows[ends]))
+    choices = ballot.favourites.take(np.concatenate((tokens - 1, tokens + 1)), 1, mode="clip")
+    votes = (choices[:, None] == choices).sum(axis=0, dtype=np.uint8)
+    commonest = choices[votes.argmax(axis=0), np.arange(len(inside))]
+    return np.where(inside, commonest, -1).reshape(2, -1)
 
 
 def _softmax(bounds: Offsets, scores: Array) -> Floats:
@@ -141,11 +135,8 @@ def _fitted(candidates: Candidates, right: Array) -> dict[str, Array]:
     start = np.zeros(count + len(index))
     start[: count // MEASURES_PER_MEMBER] = 3 * MEASURES_PER_MEMBER / count
     penalties = np.repeat([MEASURE_PENALTY, CONTEXT_PENALTY], [count, len(index)])
-    # The measures occur in every example, so their weights must move in smaller steps.
-    scales = np.repeat([0.3, 1], [count, len(index)])
 
-    def loss(steps: Array) -> tuple[float, Array]:
-        moved = steps * scales
+    def loss(moved: Array) -> tuple[float, Array]:
         weights = start + moved
         scores = weights[:count].astype(np.float32) @ measures + weights[count:][features].sum(0)
         shares = _softmax(candidates.bounds, scores)
@@ -153,8 +144,8 @@ def _fitted(candidates: Candidates, right: Array) -> dict[str, Array]:
         errors = shares - shares * right / hits[rows]
         context = np.bincount(features.ravel(), np.tile(errors, len(features)), len(index))
         slopes = np.append(measures @ errors.astype(np.float32), context) + penalties * moved
-        return penalties @ moved**2 / 2 - np.log(hits).sum(), slopes * scales
+        return penalties @ moved**2 / 2 - np.log(hits).sum(), slopes
 
     found = minimize(loss, 0 * start, jac=True, method="L-BFGS-B", options={"maxiter": STEPS})
-    weights = (start + found.x * scales).astype(np.float32)
+    weights = (start + found.x).astype(np.float32)
     return {"trust": weights[:count], "keys": index.keys(), "weights": weights[count:]}
