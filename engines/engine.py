@@ -119,6 +119,10 @@ class Engine(ABC):
     def posteriors(self, text: Text) -> Distributions:
         """For each token, the probabilities of one or more tags, in any order, summing to 1."""
 
+    def quick_posteriors(self, text: Text) -> Distributions:
+        """For stacking. Override this where `posteriors` searches more widely than `choose`."""
+        return self.posteriors(text)
+
     @abstractmethod
     def explain(self, text: Text, token: int) -> list[str]:
         """Why a token got its tag, in a few short lines."""

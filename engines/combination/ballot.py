@@ -67,6 +67,8 @@ class Method(ABC):
 
     summary: ClassVar[str]
     options: ClassVar[tuple[Option, ...]] = ()
+    # The first member's choice stands unless more than this share of the others differ.
+    ignored_dissent: ClassVar[float] = 0
 
     def __init__(self, tagset: TagSet, members: int, settings: Settings, arrays: Arrays) -> None:
         self.tagset = tagset
@@ -91,7 +93,8 @@ class Method(ABC):
 
     def choose(self, ballot: Ballot) -> Ids:
         choices = self.first_choices(ballot)
-        disputed = np.flatnonzero((choices != choices[0]).any(axis=0))
+        dissent = (choices != choices[0]).sum(axis=0, dtype=np.uint8)
+        disputed = np.flatnonzero(dissent > int(self.ignored_dissent * (len(choices) - 1)))
         tags: Ids = choices[0].copy()
         tags[disputed] = likeliest(self.scores(ballot, disputed))
         return tags

@@ -55,7 +55,7 @@ class Member:
 
     def posteriors(self, text: Text, number: int) -> Distributions:
         own = self.view(text, number)
-        found = self.heard(self.engine.posteriors(own))
+        found = self.heard(self.engine.quick_posteriors(own))
         if len(mute := _mute(own)):
             return found.spliced(mute, text.proposals.of_rows(text.rows[mute]).normalised())
         return found

@@ -28,6 +28,7 @@ STEPS = 50
 
 class Stack(Method):
     summary = "a learned tagger over the members' probabilities and the context"
+    ignored_dissent = 0.25
 
     def __init__(self, tagset: TagSet, members: int, settings: Settings, arrays: Arrays) -> None:
         super().__init__(tagset, members, settings, arrays)

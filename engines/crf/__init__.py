@@ -86,6 +86,9 @@ class Crf(Engine):
         margin = max(POSTERIOR_MARGIN, self.settings["margin"])
         return self._lattice(text, margin).marginals(self._factors)
 
+    def quick_posteriors(self, text: Text) -> Distributions:
+        return self._lattice(text, self.settings["margin"] + 2).marginals(self._factors)
+
     def explain(self, text: Text, token: int) -> list[str]:
         text, token = text.window_of(token)
         lattice, path = self._lattice(text, np.inf), self.choose(text)

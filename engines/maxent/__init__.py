@@ -74,6 +74,12 @@ class Maxent(Engine):
     def posteriors(self, text: Text) -> Distributions:
         beam = max(self.settings["beam"], POSTERIOR_BEAM)
         margin = max(self.settings["margin"], POSTERIOR_MARGIN)
+        return self._marginals(text, beam, margin)
+
+    def quick_posteriors(self, text: Text) -> Distributions:
+        return self._marginals(text, self.settings["beam"], self.settings["margin"])
+
+    def _marginals(self, text: Text, beam: int, margin: float) -> Distributions:
         bounds, entries = text.proposals.entries(text.rows)
         shares = self._search(text, beam, margin).marginals(bounds)
         return Distributions(bounds, text.proposals.tags[entries], shares)

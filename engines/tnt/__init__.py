@@ -62,9 +62,10 @@ class Tnt(Engine):
         return self._search(text, 1).best_tags()
 
     def posteriors(self, text: Text) -> Distributions:
-        bounds, entries = text.proposals.entries(text.rows)
-        shares = self._search(text, POSTERIOR_BEAM).marginals(bounds)
-        return Distributions(bounds, text.proposals.tags[entries], shares)
+        return self._search(text, POSTERIOR_BEAM).marginals()
+
+    def quick_posteriors(self, text: Text) -> Distributions:
+        return self._search(text, 1).marginals()
 
     def explain(self, text: Text, token: int) -> list[str]:
         text, token = text.window_of(token)

@@ -8,8 +8,9 @@ import cython
 import numpy as np
 from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t
 
-from tagtui.corpora.arrays import Array, Floats, Ids, Offsets
+from tagtui.corpora.arrays import Floats, Ids, Offsets
 from tagtui.engines.engine import Text
+from tagtui.engines.proposals import Distributions
 
 # The most paths that reach one token.
 MAX_PATHS = cython.declare(cython.int, 256)
@@ -176,7 +177,7 @@ class Search:
                 symbol: int32_t = tag + self.shifts[row]
                 group: int32_t = end
                 for old in range(low, high):
-                    if paths[old].score * prior < least:
+                    if paths[old].score * prior < least and end > high:
                         continue
                     score = paths[old].score * prior
                     score *= self.chain.step(paths[old].state, symbol, cython.address(state))
@@ -234,12 +235,19 @@ class Search:
                     path = self.paths[path].before
         return result
 
-    def marginals(self, places: Offsets) -> Floats:
-        """The probability of each proposal of each token, whose first stands at `places[token]`."""
-        result: Array = np.zeros(places[len(places) - 1], np.float32)
-        shares: cython.float[::1] = result
-        firsts: cython.const[int64_t][::1] = places
+    def marginals(self) -> Distributions:
+        """Each token's tags on the paths that the beam keeps, with their probabilities."""
+        room = np.diff(self.bounds)[self.rows].sum()
+        found = Distributions(
+            np.zeros(self.rows.shape[0] + 1, np.int64),
+            np.empty(room, np.int32),
+            np.empty(room, np.float32),
+        )
+        bounds: int64_t[::1] = found.bounds
+        tags: int32_t[::1] = found.tags
+        shares: cython.float[::1] = found.probabilities
         backward: cython.float[::1] = np.empty(self.paths.shape[0], np.float32)
+        end: int64_t = 0
         window: cython.Py_ssize_t
         token: int64_t
         path: int32_t
@@ -251,42 +259,50 @@ class Search:
                 for path in range(self.ends[length - 1], self.ends[length]):
                     backward[path] = self._closing(path)
                 for token in range(length - 1, -1, -1):
-                    self._step_back(
-                        token,
-                        self.rows[start + token],
-                        cython.address(backward[0]),
-                        cython.address(shares[firsts[start + token]]),
-                    )
-        return result
+                    self._step_back(token, self.rows[start + token], cython.address(backward[0]))
+                for token in range(length):
+                    tag: int32_t = -1
+                    for path in range(self.ends[token], self.ends[token + 1]):
+                        if self.paths[path].tag != tag:
+                            tag = tags[end] = self.paths[path].tag
+                            shares[end] = 0
+                            end += 1
+                        shares[end - 1] += self.paths[path].score * backward[path]
+                    bounds[start + token + 1] = end
+        return Distributions(found.bounds, found.tags[:end], found.probabilities[:end])
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _step_back(
-        self, token: int64_t, row: int32_t, backward: cython.p_float, shares: cython.p_float
-    ) -> cython.void:
-        """Give a token its shares, and the paths before it their backward scores."""
+    def _step_back(self, token: int64_t, row: int32_t, backward: cython.p_float) -> cython.void:
+        """Scale a token's backward scores to give shares, and pass them to the paths before it."""
         low: int32_t = self.ends[token - 1] if token else 0
         high: int32_t = self.ends[token]
+        stop: int32_t = self.ends[token + 1]
         total: cython.float = 0
         old: int32_t
         new: int32_t
-        entry: int64_t
-        for new in range(high, self.ends[token + 1]):
+        for new in range(high, stop):
             total += self.paths[new].score * backward[new]
+        for new in range(high, stop):
+            backward[new] /= total
+        if high - low == 1:
+            backward[low] = 1
+            return
         for old in range(low, high):
             backward[old] = 0
+        entry: int64_t = self.bounds[row]
         end: int32_t = high
-        for entry in range(self.bounds[row], self.bounds[row + 1]):
+        while end < stop:
             group: int32_t = end
-            while end < self.ends[token + 1] and self.paths[end].tag == self.tags[entry]:
-                shares[entry - self.bounds[row]] += self.paths[end].score * backward[end] / total
+            tag: int32_t = self.paths[group].tag
+            while end < stop and self.paths[end].tag == tag:
                 end += 1
-            for old in range(low, high if end > group else low):
+            while self.tags[entry] != tag:
+                entry += 1
+            for old in range(low, high):
                 state: State = self.paths[old].state
-                flow: cython.float = (self.priors[entry] + TINY) * self.chain.step(
-                    state, self.tags[entry] + self.shifts[row], cython.address(state)
-                )
+                flow: cython.float = self.priors[entry] + TINY
+                flow *= self.chain.step(state, tag + self.shifts[row], cython.address(state))
                 for new in range(group, end):
-                    if _same(self.paths[new].state, state):
-                        backward[old] += flow * backward[new] / total
+                    backward[old] += flow * backward[new] * _same(self.paths[new].state, state)

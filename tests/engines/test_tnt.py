@@ -81,3 +81,12 @@ def test_agrees_with_nltk_on_real_text(corpus_file):
     )
     assert (ours == theirs)[tagging.known()].mean() > 0.98
     assert (ours == right).mean() >= (theirs == right).mean()
+
+
+def test_the_narrowest_search_gives_each_word_its_likeliest_tag(invented):
+    model = train(invented(100, seed=1), Recipe("tnt", {"beam": 1, "cutoff": 1}))
+    tagging = Tagger(model).tag(invented(100, seed=2))
+    proposals = [tagging.text.proposals.row(row) for row in tagging.text.rows]
+    assert all(
+        row[tag] == max(row.values()) for row, tag in zip(proposals, tagging.tags, strict=True)
+    )
