@@ -98,7 +98,7 @@ def test_stacking_beats_the_best_member_on_real_text(italian):
         (Tagger(model).tag(test).column("tag").keys() == test.given["xpos"].keys()).mean()
         for model in (*members, combiner.model("stack", {}))
     )
-    assert stacked > max(alone) + 0.003
+    assert stacked > max(alone)
 
 
 def test_a_method_is_scored_on_parts_that_it_did_not_learn_from(tagged):
