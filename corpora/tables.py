@@ -32,5 +32,9 @@ def _cells(line: str) -> list[str]:
     cells = [cell for piece in line.split("\t") if (cell := piece.strip())]
     if len(cells) == 1:
         cells = cells[0].split(maxsplit=2)
-    # Spreadsheets put quotes around a cell, and double those inside it.
-    return [cell[1:-1].replace('""', '"') if re.fullmatch('".+"', cell) else cell for cell in cells]
+    return list(map(unquoted, cells))
+
+
+def unquoted(cell: str) -> str:
+    """Spreadsheets put quotes around a cell, and double those inside it."""
+    return cell[1:-1].replace('""', '"') if re.fullmatch('".+"', cell) else cell

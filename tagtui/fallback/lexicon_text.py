@@ -14,6 +14,7 @@ from tagtui.corpora.formats.inputs import SUFFIXES
 from tagtui.corpora.formats.reading import RECORD_BYTES, excerpt
 from tagtui.corpora.spelling import normalised
 from tagtui.corpora.strings import Strings
+from tagtui.corpora.tables import unquoted
 from tagtui.engines.tagset import MAX_TAGS
 from tagtui.engines.word_list import JOINT, WordList
 from tagtui.errors import InputError, UsageError
@@ -21,7 +22,7 @@ from tagtui.errors import InputError, UsageError
 # A word, its label and its lemma.
 Entry = tuple[str, str, str]
 NO_LEMMA = ("", "_", "-", "<unknown>")
-# The commonest kind of tag set goes first, so that the finer ones only refine it.
+# The coarsest layer goes first, so that the finer ones only refine it.
 LAYERS = ("upos", "xpos", "feats")
 
 
@@ -106,7 +107,7 @@ class Layout:
 
     def __init__(self, sample: list[str], tags: Collection[str], columns: Sequence[str]) -> None:
         self._columns = columns
-        rows = [[cell.strip() for cell in line.strip().split("\t")] for line in sample]
+        rows = [_cells(line.strip()) for line in sample]
         rows = [row for row in rows if len(row) > 1 and row[1]]
         known = {*tags, *UNIVERSAL_TAGS, *(row[1].split()[0] for row in rows)}
 
@@ -125,7 +126,7 @@ class Layout:
         self._lemma_after_space = are_lemmas(spaced)
 
     def entries(self, line: str) -> list[Entry]:
-        word, *cells = map(str.strip, line.split("\t"))
+        word, *cells = _cells(line)
         if self._columns:
             named = dict(zip(self._columns, (word, *cells), strict=False))
             word, tag = named.get("token", ""), named.get("tag", "")
@@ -144,6 +145,11 @@ class Layout:
             else:
                 entries += [(word, *pair) for pair in zip(pieces[::2], pieces[1::2], strict=True)]
         return entries
+
+
+def _cells(line: str) -> list[str]:
+    cells = map(str.strip, line.split("\t"))
+    return list(map(unquoted, cells) if '"' in line else cells)
 
 
 def _corpus_entries(path: Path | str, format: str, encoding: str) -> list[Entry]:

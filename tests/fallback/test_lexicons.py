@@ -38,6 +38,7 @@ def test_the_engine_chooses_among_listed_tags_in_context(tag, write):
     [
         ("plain.txt", "blick\tJJ\n", "blick"),
         ("saved.txt", "\ufeff# mine\r\n\r\nblick \tJJ\t\t\r\nwug\tNN", "blick"),
+        ("quoted.txt", '"blick"\t"JJ"\n"\tNN\n', "blick"),
         ("mac.txt", "wug\tNN\rblick\tJJ\r", "blick"),
         ("spaced.txt", "blick\tJJ FW\n", "blick"),
         ("treetagger.txt", "wug\tNN wug\tVB wug\nblick\tJJ blicker\n", "blicker"),
