@@ -1,6 +1,7 @@
 """Narrowing a word's proposals to the labels that a dictionary gives it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from tagtui.engines.word_types import WordTypes
 
 if TYPE_CHECKING:
     from tagtui.engines.lexicon import Lexicon
+    from tagtui.engines.tagmap import TagMap
 
 # A coarse label that fits none of a word's proposals brings in this many of its commonest tags.
 COMMONEST = 12
@@ -71,8 +73,15 @@ class Narrower:
 class Dictionary(Narrower):
     """A word list, as one model understands it."""
 
-    def __init__(self, words: WordList, tagset: TagSet, tag_totals: Array) -> None:
-        super().__init__(words.labels, tagset, tag_totals)
+    def __init__(
+        self, words: WordList, tagset: TagSet, tag_totals: Array, tagmap: "TagMap | None" = None
+    ) -> None:
+        """`tagmap` leads from the labels to the tags, if these were simplified."""
+        labels = words.labels
+        if tagmap:
+            simpler = partial(tagmap.value, tagmap.layer)
+            labels = [JOINT.join(map(simpler, label.split(JOINT))) for label in labels]
+        super().__init__(labels, tagset, tag_totals)
         self.words = words
 
     def find(

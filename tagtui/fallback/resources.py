@@ -74,7 +74,7 @@ class Resources:
         if path not in self._lists:
             tags = {tag for layer in tagset.layers for tag in tagset.values(layer)}
             self._lists[path] = open_lexicon(path, tags - {"_"})
-        dictionary = Dictionary(self._lists[path], tagset, model.lexicon.tag_totals)
+        dictionary = Dictionary(self._lists[path], tagset, model.lexicon.tag_totals, model.tagmap)
         if not dictionary.usable.all() and (message := _ignored(dictionary)) not in self._said:
             self._said.add(message)
             self._settings.warn(message)

@@ -97,6 +97,8 @@ def test_a_tagmap_joins_different_tag_sets(run, tmp_path, names):
         assert run(f"combine tree simple --dev {dev} --tagmap map.tsv -o both").exit_code == 0
         assert run("tag -m both text.txt").stdout.split()[1::2] == [names["PRP"], names["VBP"]]
         assert "100.00" in run("eval simple.tsv -m both").stdout
+    (tmp_path / "mine.tsv").write_text("fish\tNNS\n")
+    assert run("tag -m both --lexicon mine.tsv text.txt").stdout.split()[-1] == names["NNS"]
 
 
 @pytest.mark.parametrize(
