@@ -82,7 +82,7 @@ class Lexicon:
         gold = [len(forms), len(folded)]
         if "gold" in arrays:
             gold = arrays.integers("gold", len(forms) + 1, (2,)).tolist()
-        return Lexicon(words, forms, folded, suffixes, tag_count, *gold)
+        return Lexicon(words, forms, folded, suffixes, tag_count, gold[0], gold[1])
 
     def arrays(self) -> dict[str, Array]:
         exact = self.exact.arrays()

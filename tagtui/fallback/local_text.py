@@ -39,7 +39,7 @@ class LocalText:
             spellings.append(words.take(new).packed())
             parts.append(_padded(numbers, block.windows())[0])
         self._words, self._text = Strings.concatenate(spellings), np.concatenate(parts)
-        known = (model.lexicon.exact.index.find(self._words.keys()) >= 0)[self._text]
+        known = model.lexicon.in_gold(self._words.keys())[self._text]
         unknown = ~known & (self._text != EDGE)
         self._indexes = [
             self._index(known if query == REPLACEMENT else unknown, query) for query in QUERIES

@@ -53,7 +53,7 @@ class FallbackTagger(Tagger):
         private = private_tokens(block) if self.sources.web else np.zeros(len(block), np.bool_)
         # Inside an address an unknown word is not looked up, so there it is a type of its own.
         inside = np.flatnonzero(private)
-        inside = inside[self.model.lexicon.exact.index.find(keys[inside]) < 0]
+        inside = inside[~self.model.lexicon.in_gold(keys[inside])]
         keys[inside] = ~keys[inside]
         rows = self._cached(block.words, keys, lambda types, at: self._propose(types, private[at]))
         for source in self.sources.contexts:
