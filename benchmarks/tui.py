@@ -91,7 +91,7 @@ def typing(size):
 
 def large_file(text, size):
     with running(text, size=size) as terminal:
-        report("large file, first tags", terminal.time(rb"100%"))
+        report("large file, first tags", terminal.time(rb"NNP"))
         report("large file, all tagged", terminal.time(rb"1 of [\d,]{9,} ?\x1b"))
         report("page down", *paced(terminal, [(rb"\d of \d", PAGE_DOWN)] * 20))
         report("jump to the end", *paced(terminal, [(rb"\d of \d", END)]))

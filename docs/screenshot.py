@@ -8,15 +8,14 @@ from tagtui.stream.spec import TaggerSpec
 from tagtui.tui.app import TagtuiApp
 
 ENGINES = ("crf", "tnt", "maxent", "brill", "svm")
-SIZE = (132, 38)
+SIZE = (150, 42)
 
 
 async def screenshot():
     app = TagtuiApp([TaggerSpec("en", engine) for engine in ENGINES])
     async with app.run_test(size=SIZE) as pilot:
-        for key in ("home", "w", "w"):
-            await app.workers.wait_for_complete()
-            await pilot.press(key)
+        await app.workers.wait_for_complete()
+        await pilot.press("d")
         await pilot.pause(1)
         # Without its web fonts, the picture fetches nothing when it is shown.
         return re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(), flags=re.DOTALL)

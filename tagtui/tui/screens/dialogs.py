@@ -44,7 +44,7 @@ class Dialog(ModalScreen[Answer | None]):
 
     def dismiss(self, result: Answer | None = None) -> AwaitComplete:
         # A second Enter that is already on its way would close the screen below.
-        return super().dismiss(result) if self.app.screen is self else AwaitComplete.nothing()
+        return super().dismiss(result) if self.app.screen is self else AwaitComplete()
 
 
 class Line(Input):

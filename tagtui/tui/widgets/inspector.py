@@ -1,5 +1,6 @@
 """The selected token: what its tag means, what else was proposed, and why each engine chose."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 
@@ -46,7 +47,7 @@ class Inspector(Lines, can_focus=True):
             verdict = " ≠"[differs] + shown(other.tag) if other else " …"
             lines.append([(f"{shown(label)} ", "strong"), (verdict, "differs" if differs else "")])
             for reason in other.reasons if other else ():
-                lines += self._wrapped(reason, "muted", " ")
+                lines += self._wrapped(re.sub(r"(?<=\w)\|(?=\w+=)", " ", reason), "muted", " ")
             lines += gap
         if roomy:
             lines += [[("Sentence", "heading")], *self._wrapped(self._sentence(), "")]
