@@ -37,6 +37,10 @@ class Tagger:
         self.tagset = model.tagset
         self.tagmaps = [model.tagmap] if model.tagmap else []
 
+    def limit_cache(self, budget: int) -> None:
+        """Start the cache afresh whenever it holds this many bytes."""
+        self._cache = TypeCache(budget)
+
     def simplify(self, tagmap: "TagMap") -> None:
         """Give simpler tags from now on."""
         if not any(map(tagmap.same_as, self.tagmaps)):
@@ -45,11 +49,11 @@ class Tagger:
 
     def follow(self, rules: "RuleSet | None") -> None:
         """Apply these rules from now on, in the place of any others."""
-        self.rules, self._cache = rules, TypeCache()
+        self.rules, self._cache = rules, TypeCache(self._cache.budget)
 
     def tag(self, block: Block) -> "Tagging":
         if self._cache.is_full:
-            self._cache = TypeCache()
+            self._cache = TypeCache(self._cache.budget)
         rows, cache = self._rows(block), self._cache
         text = Text(block.words, rows, block.windows(), cache.proposals, cache.prepared)
         if self.rules:

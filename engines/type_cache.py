@@ -43,7 +43,8 @@ def _aligned(shape: tuple[int, ...], dtype: np.dtype) -> Array:
 class TypeCache:
     """Rows of proposals and of the engine's prepared arrays, by key."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: int = BUDGET_BYTES) -> None:
+        self.budget = budget
         self._index = KeyIndex()
         self._arrays: list[Growing] = []
         self._bytes = 0
@@ -56,7 +57,7 @@ class TypeCache:
         rows, new = self._index.add(keys)
         if len(new) or not self._arrays:
             self._add(*work_out(new))
-            was_full = self._largest() > BUDGET_BYTES or len(self._index) > MAX_TYPES
+            was_full = self._largest() > self.budget or len(self._index) > MAX_TYPES
         self.is_full = was_full
         return rows
 

@@ -15,6 +15,8 @@ from tagtui.tui.jobs import in_background
 
 # Unlike in method, and few enough for 80 columns.
 FIRST_COLUMNS = (DEFAULT_ENGINE, "tnt", "maxent")
+# Less than a tagger has alone, since many share this process.
+CACHE_BYTES = 20 << 20
 
 Result = TypeVar("Result")
 
@@ -26,6 +28,7 @@ class Member:
         self.spec = spec
         self.name = name_of(spec)
         self.tagger = spec.open()
+        self.tagger.limit_cache(CACHE_BYTES)
         self.model = self.tagger.model
         self._turn = asyncio.Lock()
 

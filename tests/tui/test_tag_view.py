@@ -123,7 +123,7 @@ async def test_an_endless_pipe_is_followed_and_forgotten_but_never_under_the_cur
             await user.sees("Waiting for text")
             for total in (3, 6, 9, 12):
                 pipe.write(b"We fish.\n")
-                await user.sees(f"{total if total > 3 else 1} of {total}")
+                await user.sees(f"token {total}" if total > 3 else "1 of 3")
             assert user.app.bench.document.rows == range(6, 12)
             await user.press("home")
             pipe.write(b"A dog.\n")

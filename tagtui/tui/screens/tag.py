@@ -106,9 +106,11 @@ class TagView(View):
 
     def _update_selection(self) -> None:
         bench, rows = self.bench, self.bench.document.rows
+        at_tail = bench.state == "following" and bench.row + 1 == rows.stop
+        place = "token " if at_tail else f"{bench.row + 1:,} of "
         unsaved = len(bench.corrections.unsaved)
         self.top_bar.show(
-            f"{bench.row + 1:,} of {rows.stop:,}" if rows else "",
+            f"{place}{rows.stop:,}" if rows else "",
             f"✎ {unsaved:,} unsaved" if unsaved else "",
             STATES.get(bench.state) or ("tagging…" if bench.untagged() else ""),
         )
