@@ -15,13 +15,15 @@ from tagtui.corpora.arrays import (
     ranges,
 )
 from tagtui.corpora.keys_kernel import KeyIndex
+from tagtui.engines.cpu import fastest
 from tagtui.engines.model_file import Arrays
 from tagtui.engines.proposals import Distributions, Proposals, Source
-from tagtui.engines.rules import matcher_kernel
 from tagtui.engines.rules.compiler import compile_rules, unpacked
 from tagtui.engines.rules.syntax import Asks, Op, Rule, Trait
 from tagtui.engines.tagset import TagSet
 from tagtui.engines.word_types import WordTypes
+
+matcher_kernel = fastest("tagtui.engines.rules.matcher_kernel")
 
 # An added proposal weighs this much, but never outranks the likeliest.
 ADDED_PRIOR = 0.05
@@ -54,7 +56,7 @@ class Matcher:
     def __init__(self, arrays: Arrays, tag_count: int, members: int = 0) -> None:
         asks = arrays.integers("asks", Asks.MEMBER + members)
         tests = len(asks)
-        self._width = width = tests // 64 + 1
+        self._width = width = max(1, (tests + 63) // 64)
         masks = arrays.checked("tags", np.uint8, (tests, (tag_count + 7) // 8))
         nearest = arrays.integers("nearest", tag_count, (None, tag_count))
         code = _checked_code(arrays, tests, len(nearest), members)

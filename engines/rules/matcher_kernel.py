@@ -24,6 +24,7 @@ PREVIOUS = cython.declare(cython.int, Op.PREVIOUS)
 NEXT = cython.declare(cython.int, Op.NEXT)
 LEFT = cython.declare(cython.int, Op.LEFT)
 ADD = cython.declare(cython.int, Op.ADD)
+REMOVE = cython.declare(cython.int, Op.REMOVE)
 SELECT = cython.declare(cython.int, Op.SELECT)
 CHANGE = cython.declare(cython.int, Op.CHANGE)
 PREFER = cython.declare(cython.int, Op.PREFER)
@@ -444,6 +445,8 @@ class Run:
                 hits &= hits - 1
                 if token >= self.end:
                     break  # Only a forged program, reading a result that it never wrote.
+                if action[0] == REMOVE and self._likeliest(token, action[3], False) < 0:
+                    continue
                 old: int32_t = self.tags[token]
                 new: int32_t = self._new_tag(token, action[0], action[1], action[3])
                 if self.logs and (new != old or action[0] <= SELECT):
@@ -465,17 +468,28 @@ class Run:
             return self.program.nearest[extra, self.tags[token]]
         if op <= SELECT:
             return self._narrow(token, test, op == SELECT)
+        tag: int32_t = self._likeliest(token, test, True)
+        if tag >= 0:
+            return tag
+        return self.program.nearest[extra, self.tags[token]] if op == CHANGE else self.tags[token]
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _likeliest(self, token: int64_t, test: int32_t, fitting: cython.bint) -> int32_t:
+        """A token's first remaining proposal that fits the test, or that does not; or -1."""
         i: int64_t
         if self.program.narrows and self.places[token]:
             left: Narrowed = self.narrowed[self.places[token] - 1]
             for i in range(left.start, left.start + left.size):
-                if self.program.fits(self.proposed[self.kept[i]], test):
+                if self.program.fits(self.proposed[self.kept[i]], test) == fitting:
                     return self.proposed[self.kept[i]]
         else:
             for i in range(self.bounds[self.rows[token]], self.bounds[self.rows[token] + 1]):
-                if self.program.fits(self.proposed[i], test):
+                if self.program.fits(self.proposed[i], test) == fitting:
                     return self.proposed[i]
-        return self.program.nearest[extra, self.tags[token]] if op == CHANGE else self.tags[token]
+        return -1
 
     @cython.cfunc
     @cython.inline

@@ -74,7 +74,9 @@ class Parser:
         proposed, sole = Tags(named, Asks.ANY_PROPOSAL), Tags(named, Asks.ALL_PROPOSALS)
         if action == Op.ADD:
             return self._negated(proposed), named
-        if action in (Op.REMOVE, Op.SELECT):
+        if action == Op.REMOVE:
+            return proposed, named  # The matcher spares the last one, which saves a test.
+        if action == Op.SELECT:
             return Step(Op.AND_NOT, proposed, sole), named
         self._expect(["to"], "`to`")
         new = self._tags()
