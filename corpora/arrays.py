@@ -1,5 +1,6 @@
 """The array types that blocks and models are made of, and ragged-array arithmetic."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -30,3 +31,9 @@ def ranges(starts: Array, ends: Array) -> Offsets:
 def owners(bounds: Array) -> Offsets:
     """For each item of a ragged array, the number of its run."""
     return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+
+
+def aligned(shape: tuple[int, ...], dtype: np.dtype) -> Array:
+    """An empty array that starts at a cache line, so that a row spans as few as it can."""
+    room = np.empty(math.prod(shape) * dtype.itemsize + 64, np.uint8)
+    return np.ndarray(shape, dtype, room, -room.__array_interface__["data"][0] % 64)

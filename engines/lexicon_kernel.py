@@ -225,20 +225,6 @@ class Proposer:
         # With nothing to go by, the commonest tag.
         return size if size else _insert(self.ranking, 0, 1, 0, 1)
 
-    @cython.cfunc
-    @cython.inline
-    @cython.exceptval(check=False)
-    def _expect(
-        self, chain: cython.pointer[cython.const[int32_t]], depth: cython.int
-    ) -> cython.void:
-        memo: cython.pointer[Memo] = self.memos + _narrowest(chain, depth) % MEMOS
-        i: cython.int
-        for i in range(0, cython.sizeof(Memo), 56):
-            prefetch(cython.cast(cython.p_char, memo) + i)
-        for i in range(4, depth):
-            prefetch(cython.address(self.suffixes.bounds[chain[i]]))
-            prefetch(cython.address(self.suffixes.totals[chain[i]]))
-
     def propose(
         self,
         exact_rows: cython.const[int32_t][::1],
@@ -263,7 +249,13 @@ class Proposer:
         entry: int64_t
         i: cython.int
         for word in range(words):
-            self._expect(cython.address(chains[min(word + 3, words - 1), 0]), chains.shape[1])
+            soon: cython.Py_ssize_t = min(word + 3, words - 1)
+            node: int32_t = _narrowest(cython.address(chains[soon, 0]), chains.shape[1])
+            for i in range(0, cython.sizeof(Memo), 56):
+                prefetch(cython.cast(cython.p_char, self.memos + node % MEMOS) + i)
+            for i in range(4, chains.shape[1]):
+                prefetch(cython.address(self.suffixes.bounds[chains[soon, i]]))
+                prefetch(cython.address(self.suffixes.totals[chains[soon, i]]))
             row: int32_t = exact_rows[word]
             seen: cython.int = self.exact.totals[row] - (own_exact[word] >= 0) if row >= 0 else 0
             if seen < 30:

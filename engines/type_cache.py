@@ -1,11 +1,10 @@
 """The bounded cache of what has been worked out for each word type."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 
-from tagtui.corpora.arrays import Array, Ids, Keys, Offsets
+from tagtui.corpora.arrays import Array, Ids, Keys, Offsets, aligned
 from tagtui.corpora.keys_kernel import KeyIndex
 from tagtui.engines.engine import Prepared
 from tagtui.engines.proposals import Distributions, Proposals
@@ -28,16 +27,10 @@ class Growing:
             # Untouched pages cost nothing, so ample room is cheaper than copying often.
             item = max(more[:1].nbytes, 1)
             room = 4 * end if end * item < 1 << 19 else end + BUDGET_BYTES // item
-            self._store = _aligned((room, *more.shape[1:]), more.dtype)
+            self._store = aligned((room, *more.shape[1:]), more.dtype)
             self._store[:size] = self.view
         self._store[size:end] = more
         self.view = self._store[:end]
-
-
-def _aligned(shape: tuple[int, ...], dtype: np.dtype) -> Array:
-    """An empty array that starts at a cache line, so that a row spans as few as it can."""
-    room = np.empty(math.prod(shape) * dtype.itemsize + 64, np.uint8)
-    return np.ndarray(shape, dtype, room, -room.__array_interface__["data"][0] % 64)
 
 
 class TypeCache:

@@ -11,6 +11,7 @@ import numpy as np
 
 from tagtui.corpora.arrays import Array, Floats, Ids
 from tagtui.corpora.keys_kernel import KeyIndex
+from tagtui.engines.cpu import fastest
 from tagtui.engines.crf import weights
 from tagtui.engines.crf.features import features
 from tagtui.engines.crf.features import kernel as features_kernel
@@ -26,9 +27,8 @@ from tagtui.engines.word_types import WordTypes
 
 # Probabilities need the unlikely tags that the best path can do without.
 POSTERIOR_MARGIN = 8.0
-# Types are projected this many at a time, which stays within the CPU's cache.
-TYPE_BATCH = 256
-SUM_LIMIT = np.float32(weights.EMBEDDING_STEPS)
+
+projection_kernel = fastest("tagtui.engines.crf.projection_kernel")
 
 
 class Crf(Engine):
@@ -52,8 +52,13 @@ class Crf(Engine):
         super().__init__(tagset, lexicon, settings, arrays)
         weights.check(arrays, len(tagset))
         self._features = KeyIndex(arrays["keys"])
-        self._embeddings = arrays["embeddings"]
-        self._matrix = arrays["matrix"].astype(np.float32)
+        self._projector = projection_kernel.Projector(
+            arrays["embeddings"],
+            arrays["matrix"],
+            weights.EMBEDDING_STEPS,
+            weights.MATRIX_STEPS,
+            weights.VECTOR_STEPS,
+        )
         self._biases = arrays["biases"]
         self._transitions = weights.unrounded(arrays["transitions"], weights.TRANSITION_STEPS)
         unit = 1 / (weights.VECTOR_STEPS * tagging_kernel.FINER * weights.TAG_STEPS)
@@ -68,16 +73,8 @@ class Crf(Engine):
     def prepare(self, types: WordTypes, proposals: Proposals) -> Prepared:
         keys, bias_rows = features(types, proposals, self.lexicon)
         rows = self._features.find(keys.ravel()).reshape(keys.shape)
-        vectors = np.empty((len(types), weights.VECTOR), np.int8)
-        unit = 1 / (weights.EMBEDDING_STEPS * weights.MATRIX_STEPS)
-        for start in range(0, len(types), TYPE_BATCH):
-            batch = slice(start, start + TYPE_BATCH)
-            sums = features_kernel.summed(self._embeddings, rows[batch])
-            np.minimum(np.maximum(sums, -SUM_LIMIT, out=sums), SUM_LIMIT, out=sums)
-            products = sums @ self._matrix
-            vectors[batch] = tagging_kernel.quantised(products, unit * weights.VECTOR_STEPS, unit)
         biases = features_kernel.summed(self._biases, bias_rows).ravel()
-        return Prepared({"vectors": vectors}, {"biases": biases})
+        return Prepared({"vectors": self._projector.vectors(rows)}, {"biases": biases})
 
     def choose(self, text: Text) -> Ids:
         return self._lattice(text, self.settings["margin"]).best_path(self._transitions)

@@ -4,13 +4,10 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import sqrtf
-from cython.cimports.libc.stdint import int8_t, int32_t, int64_t, uint64_t
+from cython.cimports.libc.stdint import int32_t, int64_t, uint64_t
 from cython.cimports.tagtui.corpora.keys_kernel import mix
-from cython.cimports.tagtui.corpora.prefetch import prefetch
 
 from tagtui.corpora.arrays import Floats, Ids, Keys
-
-Weight = cython.fused_type(int8_t, cython.float)
 
 # Three groups of biases, each by 8 levels of count and 16 of share; and one for training alone.
 BIAS_COUNT = 3 * 128 + 1
@@ -76,7 +73,9 @@ def describe(
     return key_array, bias_array
 
 
-def summed(weights: cython.const[Weight][:, ::1], rows: cython.const[int32_t][:, ::1]) -> Floats:
+def summed(
+    weights: cython.const[cython.float][:, ::1], rows: cython.const[int32_t][:, ::1]
+) -> Floats:
     """For each list of rows, their sum; -1 is no row."""
     width: cython.Py_ssize_t = weights.shape[1]
     result = np.zeros((rows.shape[0], width), np.float32)
@@ -87,8 +86,6 @@ def summed(weights: cython.const[Weight][:, ::1], rows: cython.const[int32_t][:,
     with cython.nogil:
         for i in range(rows.shape[0]):
             for j in range(rows.shape[1]):
-                if width > 1:
-                    prefetch(cython.address(weights[rows[min(i + 4, rows.shape[0] - 1), j], 0]))
                 row: cython.Py_ssize_t = rows[i, j]
                 if row >= 0:
                     for k in range(width):

@@ -3,7 +3,6 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.stdint import int8_t, int16_t, int32_t, int64_t
 from cython.cimports.tagtui.corpora.prefetch import prefetch
 from cython.cimports.tagtui.engines.crf.widths import (
@@ -23,36 +22,12 @@ from tagtui.corpora.arrays import Array, Floats, Ids, Offsets
 
 HIDDEN_WIDTH = HIDDEN
 VECTOR_WIDTH = VECTOR
-GATES_START = GATES
 # The hidden vector is this many times finer than the cached ones.
 FINER = 32
 # A token's data is fetched this many tokens early: most sentences are shorter.
 AHEAD = cython.declare(cython.const[int64_t], 48)
 
 Vector = cython.typedef(cython.pointer[cython.const[int8_t]])
-
-
-def quantised(
-    products: cython.const[cython.float][:, ::1], scale: cython.float, gate_scale: cython.float
-) -> Array:
-    """Types' vectors as bytes; a gate runs from 0 to 127."""
-    result = np.empty((products.shape[0], VECTOR), np.int8)
-    vectors: int8_t[:, ::1] = result
-    i: cython.Py_ssize_t
-    k: cython.Py_ssize_t
-    with cython.nogil:
-        for i in range(products.shape[0]):
-            for k in range(GATES):
-                shifted: int32_t = cython.cast(
-                    int32_t, products[i, k] * scale + cython.cast(cython.float, 128.5)
-                )
-                vectors[i, k] = min(max(shifted, 1), 255) - 128
-            for k in range(GATES, VECTOR):
-                x: cython.float = products[i, k] * gate_scale
-                vectors[i, k] = cython.cast(
-                    int32_t, 64 + x / sqrtf(1 + x * x) * cython.cast(cython.float, 63.9)
-                )
-    return result
 
 
 @cython.cfunc
@@ -153,7 +128,9 @@ class Scorer:
         score_array = np.empty(room, np.float32)
         tags: int32_t[::1] = tag_array
         scores: cython.float[::1] = score_array
-        hidden: int16_t[:, ::1] = np.empty((longest, HIDDEN), np.int16)
+        spare: int16_t[::1] = np.empty((longest + 1) * HIDDEN, np.int16)
+        hidden: cython.pointer[int16_t] = cython.address(spare[0])
+        hidden += -cython.cast(cython.size_t, hidden) % 64 // 2  # To the start of a cache line.
         tag_vectors: cython.pointer[cython.const[int16_t]] = cython.address(self.tag_vectors[0, 0])
         unit: cython.float = self.unit
         end: int64_t = 0
@@ -166,7 +143,7 @@ class Scorer:
                     cython.address(rows[start]),
                     windows[window + 1] - start,
                     cython.address(self.edge[0]),
-                    cython.address(hidden[0, 0]),
+                    hidden,
                 )
                 for token in range(start, windows[window + 1]):
                     # A rare word's data is far from the CPU, and would take longer than its sums.
@@ -178,7 +155,7 @@ class Scorer:
                         prefetch(cython.address(biases[ends[ahead + 1] + k]))
                     first: int64_t = ends[token + 1]
                     count: int64_t = counts[token]
-                    state: cython.pointer[int16_t] = cython.address(hidden[token - start, 0])
+                    state: cython.pointer[int16_t] = hidden + (token - start) * HIDDEN
                     begin: int64_t = end
                     least: cython.float = -1e30
                     for entry in range(first, first + count):

@@ -13,8 +13,7 @@ tagging_kernel = fastest("tagtui.engines.crf.tagging_kernel")
 HIDDEN: int = tagging_kernel.HIDDEN_WIDTH
 VECTOR: int = tagging_kernel.VECTOR_WIDTH
 
-# Steps per unit. A type's embedding times the matrix stays below 2**24, so that floats hold
-# every partial sum exactly, and BLAS gives one answer however it orders the work.
+# Steps per unit, chosen so that the kernels' sums fit in 16 bits.
 EMBEDDING_STEPS = 96
 MATRIX_STEPS = 256
 MATRIX_LIMIT = 1023

@@ -1,0 +1,134 @@
+# mypy: disable-error-code="valid-type, index, attr-defined, misc, type-arg, untyped-decorator"
+"""From a word type's features to its cached vector, in 16-bit integers.
+
+BLAS is no faster, and would start threads that spin.
+"""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import sqrtf
+from cython.cimports.libc.stdint import int8_t, int16_t, int32_t
+from cython.cimports.tagtui.corpora.prefetch import prefetch
+from cython.cimports.tagtui.engines.crf.widths import GATES, HIDDEN, VECTOR, ShortHidden
+
+from tagtui.corpora.arrays import Array, aligned
+
+# Both factors are made this much larger, since a product keeps only its upper 16 bits.
+GAIN = cython.declare(cython.const[cython.int], 32)
+# Types go through each slice of the matrix this many at a time, while it is in the CPU's cache.
+BATCH = cython.declare(cython.const[cython.int], 32)
+
+Shorts = cython.typedef(cython.pointer[int16_t])
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _project(
+    embedded: Shorts,
+    width: cython.Py_ssize_t,
+    matrix: Shorts,
+    scale: cython.float,
+    out: cython.pointer[int8_t],
+    gates: cython.bint,
+) -> cython.void:
+    """One slice of a vector, as bytes; a gate runs from 0 to 127."""
+    sums = cython.declare(ShortHidden)
+    row: cython.Py_ssize_t
+    k: cython.Py_ssize_t
+    for k in range(HIDDEN):
+        sums[k] = width // 2  # Each product is rounded down, by a half on average.
+    for row in range(width):
+        factor: int16_t = embedded[row]
+        for k in range(HIDDEN):
+            sums[k] += cython.cast(int16_t, (factor * matrix[row * HIDDEN + k]) >> 16)
+    if gates:
+        for k in range(HIDDEN):
+            x: cython.float = sums[k] * scale
+            out[k] = cython.cast(
+                int32_t, 64 + x / sqrtf(1 + x * x) * cython.cast(cython.float, 63.9)
+            )
+    else:
+        for k in range(HIDDEN):
+            shifted: int32_t = cython.cast(
+                int32_t, sums[k] * scale + cython.cast(cython.float, 128.5)
+            )
+            out[k] = min(max(shifted, 1), 255) - 128
+
+
+@cython.final
+@cython.cclass
+class Projector:
+    embeddings: cython.const[int8_t][:, ::1]
+    slices: int16_t[:, :, ::1]
+    limit: int16_t
+    unit: cython.float
+    steps: cython.float
+
+    def __init__(
+        self, embeddings: Array, matrix: Array, embedding_steps: int, matrix_steps: int, steps: int
+    ) -> None:
+        self.embeddings = embeddings
+        room = aligned((VECTOR // HIDDEN, len(matrix), HIDDEN), matrix.dtype)
+        self.slices = np.stack(np.hsplit(matrix * GAIN, len(room)), out=room)
+        self.limit = embedding_steps
+        self.unit = 65536.0 / (GAIN * GAIN * embedding_steps * matrix_steps)
+        self.steps = steps
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _embed(
+        self, rows: cython.pointer[cython.const[int32_t]], count: cython.Py_ssize_t, sums: Shorts
+    ) -> cython.void:
+        width: cython.Py_ssize_t = self.embeddings.shape[1]
+        limit: int16_t = self.limit
+        i: cython.Py_ssize_t
+        k: cython.Py_ssize_t
+        for k in range(width):
+            sums[k] = 0
+        for i in range(count):
+            if rows[i] >= 0:
+                embedding: cython.pointer[cython.const[int8_t]] = cython.address(
+                    self.embeddings[rows[i], 0]
+                )
+                for k in range(width):
+                    sums[k] += embedding[k]
+        for k in range(width):
+            sums[k] = min(max(sums[k], -limit), limit) * GAIN
+
+    def vectors(self, rows: cython.const[int32_t][:, ::1]) -> Array:
+        """The vector for each list of embedding rows; -1 is no row."""
+        count: cython.Py_ssize_t = rows.shape[0]
+        width: cython.Py_ssize_t = self.embeddings.shape[1]
+        result = np.empty((count, VECTOR), np.int8)
+        vectors: int8_t[:, ::1] = result
+        embedded: int16_t[:, ::1] = np.empty((BATCH, width), np.int16)
+        batch: cython.Py_ssize_t
+        part: cython.Py_ssize_t
+        i: cython.Py_ssize_t
+        k: cython.Py_ssize_t
+        with cython.nogil:
+            for batch in range((count + BATCH - 1) // BATCH):
+                start: cython.Py_ssize_t = batch * BATCH
+                end: cython.Py_ssize_t = min(start + BATCH, count)
+                for i in range(start, end):
+                    for k in range(rows.shape[1]):
+                        prefetch(cython.address(self.embeddings[rows[min(i + 6, count - 1), k], 0]))
+                    self._embed(
+                        cython.address(rows[i, 0]),
+                        rows.shape[1],
+                        cython.address(embedded[i - start, 0]),
+                    )
+                for part in range(VECTOR // HIDDEN):
+                    gates: cython.bint = part * HIDDEN >= GATES
+                    for i in range(start, end):
+                        _project(
+                            cython.address(embedded[i - start, 0]),
+                            width,
+                            cython.address(self.slices[part, 0, 0]),
+                            self.unit if gates else self.unit * self.steps,
+                            cython.address(vectors[i, part * HIDDEN]),
+                            gates,
+                        )
+        return result
