@@ -90,6 +90,10 @@ class Block:
             return f"word {word + 1}"
         return f"{self.files[word]}:{self.lines[word]}"
 
+    def is_whole(self) -> bool:
+        """Whether its last sentence ends in it."""
+        return len(self) == (int(self.sentence_ends[-1]) if len(self.sentence_ends) else 0)
+
     def sentence_bounds(self) -> Offsets:
         return np.concatenate(([0], self.sentence_ends))
 

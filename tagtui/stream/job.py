@@ -92,12 +92,27 @@ def _bundles(blocks: Iterable[Block]) -> Iterator[list[Block]]:
             bundle.append(block)
             words += len(block)
             if words >= SMALL_BLOCK or len(bundle) >= BUNDLE_BLOCKS:
-                yield bundle
+                yield _merged(bundle)
                 bundle, words = [], 0
     except Exception:
         # What was read before a fault is still written.
         if bundle:
-            yield bundle
+            yield _merged(bundle)
         raise
     if bundle:
-        yield bundle
+        yield _merged(bundle)
+
+
+def _merged(bundle: list[Block]) -> list[Block]:
+    """One block in the place of several, if that loses nothing: it is sent and written sooner."""
+    first = bundle[0]
+    if len(bundle) == 1 or not all(
+        block.is_whole()
+        and block.original is None
+        and (block.space_after is None) == (first.space_after is None)
+        for block in bundle
+    ):
+        return bundle
+    merged = Block.concatenate(bundle)
+    merged.units_before, merged.words_before = first.units_before, first.words_before
+    return [merged]

@@ -55,7 +55,7 @@ class Pipeline:
         """Each block's output, which depends on no other. Small ones are tagged as one."""
         if len(blocks) == 1:
             return [self._written(blocks[0], self._predicted(blocks[0]))]
-        if not all(map(_is_small_and_whole, blocks)):
+        if not all(len(block) < SMALL_BLOCK and block.is_whole() for block in blocks):
             return [piece for block in blocks for piece in self.render([block])]
         predicted = self._predicted(Block.concatenate(blocks))
         spans = pairwise(accumulate(map(len, blocks), initial=0))
@@ -115,11 +115,6 @@ class Pipeline:
                     model.require(name)
                 if self.writing.format == "slash" and name in ("tag", "upos", "xpos", "feats"):
                     check_separator(self.writing.separator, model.tagset.values(name))
-
-
-def _is_small_and_whole(block: Block) -> bool:
-    ends = block.sentence_ends
-    return len(block) < SMALL_BLOCK and len(block) == (ends[-1] if len(ends) else 0)
 
 
 def check_copied_columns(columns: Sequence[str], top: int) -> None:

@@ -4,6 +4,10 @@ import bz2
 import gzip
 import json
 import lzma
+import re
+import shutil
+import subprocess
+import sysconfig
 
 import pytest
 
@@ -190,6 +194,18 @@ def test_conllu_from_raw_text(tag):
         ("5", "nonna", "SpaceAfter=No"),
         ("6", ".", "_"),
     ]
+
+
+def test_conllu_passes_the_official_validator_but_for_the_tree(tag):
+    validator = shutil.which("udvalidate", path=sysconfig.get_path("scripts"))
+    if not validator:
+        pytest.skip("needs udtools")
+    text = "L'acqua della\tfonte (a|b) è\u00a0fredda...\r\nDammelo _ # subito!\n\nCiao"
+    output = tag(text, "-m it -t conllu -c upos,xpos,feats,lemma,prob")
+    command = [validator, "--lang", "it", "--level", "2", "--max-err", "0"]
+    report = subprocess.run(command, input=output.encode(), capture_output=True)
+    faults = re.findall(rb"\[L\d \w+ ([\w-]+)\]", report.stdout + report.stderr)
+    assert set(faults) == {b"invalid-head", b"unknown-head"}
 
 
 def test_a_token_that_its_words_do_not_spell_is_one_row(tag):
