@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tagtui.api.token_kernel import Layers, Token, tokens_of
-from tagtui.corpora.arrays import Offsets
+from tagtui.corpora.arrays import Ids, Offsets
 from tagtui.corpora.block import Block
 from tagtui.corpora.formats.text import split_texts
 from tagtui.corpora.strings import Strings
@@ -146,7 +146,7 @@ class Tagger:
         tagger = self._borrow()
         tags = tagger.tag(block).tags
         self._idle.append(tagger)
-        details = _Details(self, block, firsts)
+        details = _Details(self, block, tags, firsts)
         return tokens_of(forms, tags.tolist(), starts, ends, self._layers, details)
 
     def _borrow(self) -> BlockTagger:
@@ -159,10 +159,10 @@ class Tagger:
 class _Details(dict[str, list[Any]]):
     """The fields that few callers read. It keeps the words, but not the tagger's large cache."""
 
-    __slots__ = ("_block", "_firsts", "_owner")
+    __slots__ = ("_block", "_firsts", "_owner", "_tags")
 
-    def __init__(self, owner: Tagger, block: Block, firsts: Offsets | None) -> None:
-        self._owner, self._block, self._firsts = owner, block, firsts
+    def __init__(self, owner: Tagger, block: Block, tags: Ids, firsts: Offsets | None) -> None:
+        self._owner, self._block, self._tags, self._firsts = owner, block, tags, firsts
 
     def __missing__(self, name: str) -> list[Any]:
         block, model = self._block, self._owner._model
@@ -176,8 +176,10 @@ class _Details(dict[str, list[Any]]):
             values = [None] * len(block)
         else:
             tagger = self._owner._borrow()
-            tagging = tagger.tag(block)
-            values = (tagging.probability() if name == "prob" else tagging.column(name)).tolist()
+            if name == "lemma":
+                values = tagger.lemmas(block.words, self._tags).tolist()
+            else:
+                values = tagger.tag(block).probability().tolist()
             self._owner._idle.append(tagger)
         self[name] = values
         return values
