@@ -1,5 +1,6 @@
 """Workers on a Dask cluster. Dask gives the items of a worker that dies to the others."""
 
+import logging
 import pickle
 import threading
 from collections.abc import Callable, Iterator
@@ -8,6 +9,8 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
 from uuid import uuid4
+
+from threadpoolctl import threadpool_limits
 
 from tagtui.errors import WorkerError
 from tagtui.stream.pool import Pool
@@ -32,7 +35,8 @@ def cluster_workers(shared: object, address: str) -> Iterator[Pool]:
             f"{address}: no Dask scheduler answers ({error}). "
             "Give the address that `dask scheduler` printed, such as tcp://host:8786."
         ) from None
-    with client:
+    # Dask logs a traceback for each loss, whether or not it recovers.
+    with distributed.utils.silence_logging_cmgr(logging.CRITICAL), client:
         try:
             client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
         except TimeoutError:
@@ -50,7 +54,7 @@ def cluster_workers(shared: object, address: str) -> Iterator[Pool]:
             def result() -> Any:
                 try:
                     return future.result()
-                except (CancelledError, distributed.KilledWorker):
+                except (CancelledError, distributed.KilledWorker, distributed.comm.CommClosedError):
                     raise WorkerError(
                         f"{address}: the cluster lost its workers or its scheduler, so the job "
                         "is not complete. See their logs, and run it again."
@@ -74,5 +78,7 @@ def _call(job: str, packed: bytes, task: bytes) -> Any:
     # A Dask worker has several threads, and shared data such as a tagger is for one.
     if getattr(_unpacked, "job", None) != job:
         _unpacked.shared, _unpacked.job = pickle.loads(packed), job
+        # The matrices are small, so BLAS threads would only spin on other workers' cores.
+        threadpool_limits(1, "blas")
     work, item = pickle.loads(task)
     return work(_unpacked.shared, item)

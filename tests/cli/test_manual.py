@@ -44,7 +44,7 @@ def test_each_command_has_an_example_with_options_that_it_takes(generator):
     ("line", "offered"),
     [
         ("con", "convert"),
-        ("tag -m p", "pl pl:crf pl:tnt"),
+        ("tag -m pl:c", "pl:crf"),
         ("convert -e crf,tn", "crf,tnt"),
         ("train -e br", "brill"),
         ("tag --from t", "text tokens"),

@@ -62,7 +62,7 @@ def test_a_job_outlives_one_worker_but_not_all(cli, command, cluster, prose, tmp
         return job.communicate(timeout=90)[1].decode(), job.returncode
 
     errors, status = run_and_kill(workers[0], "shared")
-    assert status == 0 and "1,500 converted" in errors
+    assert status == 0 and errors.startswith("1,500 converted")
     cli("convert", "in", "-o", "alone", "-c", "tag,file", "-j", "1")
     assert outputs("shared") == outputs("alone")
 
