@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from tagtui.engines.registry import DEFAULT_ENGINE
 from tagtui.engines.tagger import Tagger
+from tagtui.errors import ModelError, TagtuiError
 from tagtui.models import SUFFIX, bundled
 from tagtui.stream.spec import TaggerSpec
 from tagtui.tui.jobs import in_background
@@ -37,7 +38,13 @@ class Member:
         future = in_background(partial(job, self.tagger))
         # A job that has begun keeps its turn to the end, even if nobody waits for it any more.
         future.add_done_callback(lambda _: self._turn.release())
-        return await asyncio.shield(future)
+        try:
+            return await asyncio.shield(future)
+        except (TagtuiError, OSError):
+            raise
+        except Exception as error:
+            # A fault in one engine must not take unsaved corrections down with it.
+            raise ModelError(f"{self.name}: {error!r}. Press a to take it out.") from error
 
 
 def name_of(spec: TaggerSpec) -> str:

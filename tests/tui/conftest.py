@@ -70,7 +70,7 @@ class User:
     async def until(self, condition):
         async with asyncio.timeout(60):
             while not condition():
-                await asyncio.sleep(0.01)
+                await asyncio.sleep(0.02)
 
     async def sees(self, text):
         try:

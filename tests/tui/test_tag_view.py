@@ -26,10 +26,10 @@ async def test_typing_and_pasting_retag(run):
     async with run() as user:
         await user.press("i", *"We fish")
         await user.sees("▸ ≠ fish VBP ≠NN")
-        await user.press("escape")
+        await user.press(*"/?1q", "escape")
         user.app.post_message(Paste(" [red]\x1b[2J dog"))
         await user.sees("dog NN NN")
-        assert "We fish [red]\ufffd[2J dog" in user.screen
+        assert "We fish/?1q [red]\ufffd[2J dog" in user.screen
 
 
 async def test_jumps_search_and_layers(run):
@@ -74,6 +74,15 @@ async def test_taggers_come_and_go(run):
         assert [Path(it.name).name for it in user.app.bench.members] == ["mle.tagtui", "en:tnt"]
         await user.sees("token mle tnt")
         await user.sees("Cannot add the model")
+
+
+async def test_a_failing_engine_gives_a_notice(run):
+    async with run(TEXT) as user:
+        user.app.bench.members[1].tagger.tag = lambda _: 1 / 0
+        await user.press("down")
+        await user.sees("ZeroDivisionError")
+        user.app.post_message(Paste("A dog"))
+        await user.sees("dog NN …")
 
 
 async def test_a_bad_file_gives_a_notice_and_the_text_stays(run):

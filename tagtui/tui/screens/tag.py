@@ -156,7 +156,9 @@ class TagView(View):
             self._edit(event.text)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "leave_editor" or self.focused is self.editor
+        typing = self.focused is self.editor
+        # Textual leaves every printable key to the editor, but for the slash.
+        return {"leave_editor": typing, "search": not typing}.get(action, True)
 
     def action_leave_editor(self) -> None:
         self.set_focus(self.table)
