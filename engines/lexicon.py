@@ -117,7 +117,11 @@ class Lexicon:
         unknown ones will; `as_written` is false for a word that was recased since it was counted.
         """
         if own_tags is None:
-            own_tags = NO_TAG.repeat(len(types))
+            # A combination's members often share one lexicon.
+            if self not in types.notes:
+                types.notes[self] = self.propose(types, NO_TAG.repeat(len(types)))
+            noted: Proposals = types.notes[self]
+            return noted
         chains = _suffix_chains(types)
         folded_rows = self.folded.index.find(types.keys[:, LOWER])
         bounds, tags, priors, evidence, seen = self._proposer.propose(

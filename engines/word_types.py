@@ -45,7 +45,7 @@ class WordTypes:
     lowered: Strings
     keys: Keys
     cases: Array
-    # What an engine worked out in `propose` and needs again in `prepare`, by engine.
+    # Proposals for these words that will be asked for again, by their maker.
     notes: dict[object, Any] = field(default_factory=dict)
 
     @staticmethod

@@ -44,6 +44,8 @@ class Combination(Engine):
         for number, name in enumerate(self.members):
             file = arrays.checked(f"member{number}.file", np.uint8)
             model = Model(file.data, f"member {number + 1} ({name})")
+            if not model.arrays.part("lexicon") and len(model.tagset) == len(tagset):
+                model.lexicon = lexicon
             joined = arrays.integers(f"member{number}.tags", len(tagset), (len(model.tagset),))
             self.voters.append(Member(model, joined, len(tagset)))
         method = METHODS[settings["method"]]

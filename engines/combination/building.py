@@ -149,10 +149,21 @@ def _contents(joining: Joining) -> tuple[dict[str, Any], dict[str, Array]]:
         "sharpness": 1.0,
         "about": about | {"members": names},
     } | ({"tagmap": asdict(joining.tagmap)} if joining.tagmap else {})
-    arrays = prefixed("lexicon", lexicon.arrays()) | prefixed("lemmas", joining.lemma_arrays())
+    shared = lexicon.arrays()
+    arrays = prefixed("lexicon", shared) | prefixed("lemmas", joining.lemma_arrays())
     arrays |= string_arrays("engine.names", Strings.of(names))
     for number, (model, tags) in enumerate(zip(models, joining.tags, strict=True)):
-        needed = {k: array for k, array in model.arrays.items() if not k.startswith("lemmas.")}
+        is_alike = len(model.tagset) == len(joining.tagset) and _has_lexicon(model, shared)
+        spared = ("lemmas.", "lexicon.") if is_alike else ("lemmas.",)
+        needed = {k: array for k, array in model.arrays.items() if not k.startswith(spared)}
         file = np.frombuffer(pack(model.manifest, needed), np.uint8)
         arrays |= prefixed(f"engine.member{number}", {"file": file, "tags": narrowed(tags)})
     return manifest, arrays
+
+
+def _has_lexicon(model: Model, shared: Mapping[str, Array]) -> bool:
+    """Whether a member can use the combination's lexicon, as those from one corpus can."""
+    own = model.arrays.part("lexicon")
+    if model.arrays.part("dictionary") or own.keys() != shared.keys():
+        return False
+    return all(np.array_equal(own[name], shared[name]) for name in own)

@@ -87,6 +87,7 @@ def test_owa_spans_maxmax_and_maxavg(italian, alpha, twin, other):
 def test_members_answer_as_they_do_alone(italian):
     members, combiner, test = italian
     model = combiner.model("vote", {})
+    assert len(model.data) < sum(len(member.data) for member in members)
     _, answers = model.engine.consult(Tagger(model).tag(test).text)
     for member, given in zip(members, answers, strict=True):
         assert np.array_equal(given, Tagger(member).tag(test).tags)
