@@ -1,10 +1,8 @@
 """`tagtui eval`"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated
 
-import numpy as np
 import typer
 
 from tagtui.cli import options
@@ -15,15 +13,15 @@ from tagtui.cli.groups import grouped
 from tagtui.cli.tagging import TaggingOptions
 from tagtui.corpora.block import Block
 from tagtui.engines.gold import parse_layers
-from tagtui.engines.model import LAYERS
+from tagtui.engines.model import LAYERS, Model
 from tagtui.errors import UsageError
-from tagtui.lab import conll18
 from tagtui.lab.evaluation import Evaluation, Result, common_layer
 from tagtui.lab.predicted import named_like, score_predicted, simplified
+from tagtui.lab.raw import raw_report, running_text, score_text
 from tagtui.lab.report import Report, evaluation_report
 from tagtui.lab.rule_effects import rule_effects
 from tagtui.lab.scoring import Scorer
-from tagtui.lab.sources import PARAGRAPH, sources_of
+from tagtui.lab.sources import sources_of
 from tagtui.models import load_model
 from tagtui.stream.spec import TaggerSpec
 from tagtui.stream.workers import start_workers
@@ -74,9 +72,7 @@ def eval(
         models = [(spec, load_model(spec.model, spec.engine)) for spec in specs]
         if not layers and len(models) + len(outputs) > 1:
             offers = {path: tuple(output.given) for path, output in outputs.items()}
-            layers = common_layer(
-                corpus, offers | {model.name: model.layers for _, model in models}
-            )
+            layers = common_layer(corpus, offers | {m.name: _offered(s, m) for s, m in models})
         results = _run(Evaluation(corpus, models, layers), tagging.jobs(jobs, cluster), cluster)
         training = named_like(corpus, source.read(*train)) if train else None
         results += [
@@ -117,25 +113,19 @@ def _raw_report(
     outputs: dict[str, Block],
     tagmap: str | None,
 ) -> Report:
-    pairs = []
-    if specs:
-        files = sources_of(paths, source.reading(), gold)
-        paragraphs = np.concatenate([file.sentences_after(PARAGRAPH) for file in files])
-        text = conll18.running_text(gold, paragraphs)
-        for spec in counting("Tagging", specs, len(specs)):
-            tagger = spec.open()
-            scorer = Scorer(tagger, gold)
-            if warning := scorer.check(gold):
-                say(warning)
-            wanted = replace(gold, given={k: scorer.gold(gold, k) for k in gold.given})
-            pairs.append((tagger.model.name, [wanted, conll18.tag_text(tagger, text)]))
-    pairs += [(path, simplified([gold, output], tagmap)) for path, output in outputs.items()]
-    return {
-        "models": [
-            {
-                "model": name,
-                "metrics": {k: v.figures() for k, v in conll18.conll_scores(*sides).items()},
-            }
-            for name, sides in pairs
-        ]
-    }
+    reports = []
+    text = running_text(gold, sources_of(paths, source.reading(), gold)) if specs else b""
+    for spec in counting("Tagging", specs, len(specs)):
+        scorer = Scorer(spec.open(), gold)
+        if warning := scorer.check(gold):
+            say(warning)
+        reports.append(score_text(scorer, gold, text))
+    reports += [raw_report(path, *simplified([gold, out], tagmap)) for path, out in outputs.items()]
+    return {"models": reports}
+
+
+def _offered(spec: TaggerSpec, model: Model) -> Sequence[str]:
+    """The layers that a model may be scored in. A tag map is meant for the one that it fits."""
+    if spec.tagmap and spec.tagmap.rows:
+        return [spec.around(model).tagmaps[-1].layer]
+    return model.layers

@@ -12,10 +12,9 @@ import numpy as np
 
 from tagtui.corpora.arrays import Array, Flags, Offsets, ranges
 from tagtui.corpora.block import Block
-from tagtui.corpora.formats.joining import joined, marked, patched, where
+from tagtui.corpora.formats.joining import joined, patched
 from tagtui.corpora.formats.reading import among, excerpt
 from tagtui.corpora.strings import Column, Labels, Strings
-from tagtui.engines.tagger import Tagger
 from tagtui.errors import InputError
 from tagtui.lab.breakdown import Match
 
@@ -49,7 +48,7 @@ class Spans:
 
     def __init__(self, block: Block) -> None:
         self.block = block
-        tokens = _surface(block).labels()
+        tokens = surface(block).labels()
         bare = Strings.of(IGNORED.sub("", token) for token in tokens.names.tolist())
         spelled = joined(Labels(bare, tokens.ids))
         self.text, self.starts, self.ends = spelled.data, spelled.starts.copy(), spelled.ends.copy()
@@ -70,26 +69,6 @@ class Spans:
         forms = [IGNORED.sub("", form).lower() for form in self.block.words.take(span).tolist()]
         columns = (array[span].tolist() for array in (self.starts, self.ends, self.fused))
         return list(map(Word, range(start, stop), *columns, forms))
-
-
-def running_text(gold: Block, paragraphs: Offsets) -> bytes:
-    """The text as it was written, with a blank line before the sentences in `paragraphs`."""
-    if gold.space_after is None:
-        raise InputError(
-            f"{gold.place(0)}: --raw needs the text as it was written, which only CoNLL-U keeps. "
-            "Give a CoNLL-U file, or leave out --raw."
-        )
-    spaced = gold.space_after | marked(len(gold), gold.sentence_ends - 1)
-    breaks = marked(len(gold), gold.sentence_bounds()[paragraphs])
-    return joined(where(breaks, "\n\n"), _surface(gold), where(spaced, " ")).data
-
-
-def tag_text(tagger: Tagger, text: bytes) -> Block:
-    block = tagger.model.tokenizer.split(text)
-    tagging = tagger.tag(block)
-    block.given = {layer: tagging.column(layer) for layer in tagger.model.layers}
-    block.sentence_ends = block.windows()[1:]
-    return block
 
 
 def conll_scores(gold: Block, predicted: Block) -> dict[str, Match]:
@@ -113,14 +92,14 @@ def conll_scores(gold: Block, predicted: Block) -> dict[str, Match]:
     }
 
 
-def _surface(block: Block) -> Strings:
+def surface(block: Block) -> Strings:
     """The words, but a multiword token in place of its first, and nothing for its others."""
     if not (found := block.multiwords):
         return block.words
-    surface = patched(block.words.packed(), found.firsts, found.tokens.packed())
+    tokens = patched(block.words.packed(), found.firsts, found.tokens.packed())
     later = ranges(found.firsts + 1, found.ends)
-    surface.ends[later] = surface.starts[later]
-    return surface
+    tokens.ends[later] = tokens.starts[later]
+    return tokens
 
 
 def _check_text(gold: Spans, predicted: Spans) -> None:

@@ -88,7 +88,7 @@ class Evaluation:
             if layer in block.given and layer not in scorer.layers
         }
         score = marks.score(scorer.vocabulary) + timed
-        maps = [tagmap.name for tagmap in scorer.tagger.tagmaps]
+        maps = [tagmap.name for tagmap in scorer.tagger.tagmaps if tagmap.layer in scorer.layers]
         return Result(
             model.name,
             scorer.layers,

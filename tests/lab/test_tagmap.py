@@ -92,3 +92,11 @@ def test_scoring_simplifies_both_sides(report, tagged):
     gold, out = tagged("gold.tsv", "a/n:sg b/v:now"), tagged("out.tsv", "a/n:du b/n:sg")
     [found] = report("eval", gold, "--predicted", out, "--tagmap", "class")["models"]
     assert (found["all"]["right"], set(found["tags"])) == (1, {"n", "v"})
+
+
+def test_models_side_by_side_are_scored_in_the_layer_of_the_map(report, tmp_path):
+    (tmp_path / "gold.conllu").write_text("1\tParis\t_\tNOUN\tNN\t_\t_\t_\t_\t_\n")
+    (tmp_path / "map").write_text("PROPN NOUN\n")
+    arguments = tmp_path / "gold.conllu", "-e", "crf,tnt", "--tagmap", tmp_path / "map", "-j", 1
+    for found in report("eval", *arguments)["models"]:
+        assert (found["layer"], found["tagmaps"], found["all"]["right"]) == ("upos", ["map"], 1)

@@ -1,0 +1,43 @@
+"""Scoring from raw text, which the model must tokenize as well as tag."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tagtui.corpora.block import Block
+from tagtui.corpora.formats.joining import joined, marked, where
+from tagtui.errors import InputError
+from tagtui.lab.conll18 import conll_scores, surface
+from tagtui.lab.report import Report
+from tagtui.lab.scoring import Scorer
+from tagtui.lab.sources import PARAGRAPH, Source
+
+
+def running_text(gold: Block, files: Sequence[Source]) -> bytes:
+    """The text as it was written, with a blank line before each paragraph."""
+    if gold.space_after is None:
+        raise InputError(
+            f"{gold.place(0)}: --raw needs the text as it was written, which only CoNLL-U keeps. "
+            "Give a CoNLL-U file, or leave out --raw."
+        )
+    paragraphs = np.concatenate([file.sentences_after(PARAGRAPH) for file in files])
+    spaced = gold.space_after | marked(len(gold), gold.sentence_ends - 1)
+    breaks = marked(len(gold), gold.sentence_bounds()[paragraphs])
+    return joined(where(breaks, "\n\n"), surface(gold), where(spaced, " ")).data
+
+
+def score_text(scorer: Scorer, gold: Block, text: bytes) -> Report:
+    model = scorer.tagger.model
+    found = model.tokenizer.split(text)
+    tagging = scorer.tagger.tag(found)
+    found.given = {layer: tagging.column(layer) for layer in model.layers}
+    # As in CoNLL-U output, each window of an overlong sentence counts as a sentence.
+    found.sentence_ends = found.windows()[1:]
+    wanted = replace(gold, given={layer: scorer.gold(gold, layer) for layer in gold.given})
+    return raw_report(model.name, wanted, found)
+
+
+def raw_report(name: str, gold: Block, predicted: Block) -> Report:
+    scores = conll_scores(gold, predicted)
+    return {"model": name, "metrics": {metric: match.figures() for metric, match in scores.items()}}
