@@ -40,12 +40,13 @@ class Plot(Lines):
         for number, (_, x, y) in enumerate(self._series):
             # Many points to a dot, so that a steep line has no gaps.
             along = np.linspace(x[0], x[-1], 16 * width)
-            rows = np.rint((high - np.interp(along, x, y)) / (high - low) * (4 * height - 1))
+            places = (high - np.interp(along, x, y)) / (high - low) * (4 * height - 1)
+            rows = np.rint(places)
             seen = (rows >= 0) & (rows < 4 * height)
             row, column = rows[seen].astype(int), (along[seen] * (2 * width - 1)).astype(int)
             np.bitwise_or.at(bits, (row // 4, column // 2), DOTS[row % 4, column % 2])
             roles[row // 4, column // 2] = number % SERIES
-            ends.append((rows[-1] / 4, number))
+            ends.append((places[-1] / 4, number))
         named = _spread(sorted(ends)[:height], height)
         head = int(max(x[-1] for _, x, _ in self._series) * (2 * width - 1)) // 2 + 1
         lines = []
