@@ -165,3 +165,20 @@ def test_it_needs_a_terminal_and_other_commands_do_not_import_it(cli):
     assert "needs a terminal" in result.stderr
     check = "import sys, tagtui.cli.app as a; a.application(); sys.exit('textual' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+async def test_a_combination_is_shown_like_any_model(run, cli, tiny):
+    cli(
+        "combine",
+        *tiny.values(),
+        "--dev",
+        "gold.slash",
+        "-f",
+        "slash",
+        "--method",
+        "vote",
+        "-o",
+        "both",
+    )
+    async with run("We fish.", specs=[TaggerSpec("both")]) as user:
+        await user.sees("fish VBP")
