@@ -46,7 +46,7 @@ class Plot(Lines):
             row, column = rows[seen].astype(int), (along[seen] * (2 * width - 1)).astype(int)
             np.bitwise_or.at(bits, (row // 4, column // 2), DOTS[row % 4, column % 2])
             roles[row // 4, column // 2] = number % SERIES
-            ends.append((places[-1] / 4, number))
+            ends.append(((places[-1] + 0.5) / 4, number))
         named = _spread(sorted(ends)[:height], height)
         head = int(max(x[-1] for _, x, _ in self._series) * (2 * width - 1)) // 2 + 1
         lines = []
