@@ -18,6 +18,7 @@ with atheris.instrument_imports(include=["tagtui"]):
         columns,
         conllu,
         jsonl,
+        read_blocks,
         read_corpus,
         slash,
         vrt,
@@ -54,7 +55,8 @@ SENTENCE = "The can has rusted, and Dr. Zorp didn't cry. He will soon go."
 def written(tagger, data, reader="text", writer="columns", columns=(), top=1):
     INPUT.write_bytes(data)
     reading = Reading(reader, errors="replace")
-    return b"".join(Pipeline([tagger], reading, Writing(writer), columns, top).run([INPUT]))
+    pipeline = Pipeline([tagger], reading, Writing(writer), columns, top)
+    return b"".join(pipeline.render(list(read_blocks([INPUT], pipeline.reading))))
 
 
 def text():
