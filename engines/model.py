@@ -37,6 +37,8 @@ class Model:
             self.tagset = TagSet(**self.manifest["tags"])
             # Posteriors are raised to this power, which calibrates them.
             self.sharpness = float(self.manifest["sharpness"])
+            if not 0.1 <= self.sharpness <= 10:
+                raise ValueError("its sharpness is out of range")
             # Corpus, credit, licence, size and scores, for people to read.
             self.about: dict[str, Any] = dict(self.manifest["about"])
         lemma = ("lemma",) if self.arrays.part("lemmas") else ()
