@@ -1,5 +1,6 @@
 """Time the Python API, one short sentence a call, beside NLTK's perceptron."""
 
+import json
 import time
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -22,6 +23,8 @@ def main(
     """Print microseconds of CPU a sentence, at its first sight and at its second."""
     peer = PerceptronTagger(load=False)
     peer.train(sentences(corpus, "train"), nr_iter=2)
+    # As its users have it: a model that is loaded from JSON is faster than one just trained.
+    peer.decode_json_params(json.loads(json.dumps(peer.encode_json_obj())))
     words = [[word for word, _ in s] for s in sentences(corpus, "test") if len(s) in LENGTHS]
     texts = [" ".join(sentence) for sentence in words]
     calls: dict[str, Callable[[tagtui.Tagger], float]] = {
