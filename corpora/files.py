@@ -42,14 +42,14 @@ def suffix_of(path: Path | str) -> str:
 
 
 def chunks_of(
-    path: Path | str, progress: Callable[[int], None] | None = None
+    path: Path | str, progress: Callable[[int], None] | None = None, most: int = CHUNK
 ) -> Generator[bytes, None, None]:
     """The bytes of a file, or of standard input for `-`, as soon as they can be had."""
     name = str(path)
     compressor = COMPRESSORS.get(name[name.rfind(".") :].lower())
     with nullcontext(sys.stdin.buffer) if name == "-" else Path(path).open("rb") as file:
         position = 0
-        for chunk in _unpacked(file, compressor) if compressor else _available(file):
+        for chunk in _unpacked(file, compressor, most) if compressor else _available(file, most):
             if progress:
                 size = file.tell() - position if compressor else len(chunk)
                 position += size
@@ -57,12 +57,12 @@ def chunks_of(
             yield chunk
 
 
-def _available(file: BinaryIO) -> Iterator[bytes]:
+def _available(file: BinaryIO, most: int) -> Iterator[bytes]:
     try:
         descriptor = file.fileno()
     except UnsupportedOperation:
         # A program that runs ours in its own process may put a buffer in place of stdin.
-        yield from iter(lambda: file.read(CHUNK), b"")
+        yield from iter(lambda: file.read(most), b"")
         return
     if sys.platform == "linux":
         import fcntl
@@ -72,7 +72,7 @@ def _available(file: BinaryIO) -> Iterator[bytes]:
             fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 4 * CHUNK)
     while True:
         try:
-            chunk = os.read(descriptor, CHUNK)
+            chunk = os.read(descriptor, most)
         except BlockingIOError:
             select.select([descriptor], [], [])
             continue
@@ -81,12 +81,12 @@ def _available(file: BinaryIO) -> Iterator[bytes]:
         yield chunk
 
 
-def _unpacked(file: BinaryIO, compressor: str) -> Iterator[bytes]:
+def _unpacked(file: BinaryIO, compressor: str, most: int) -> Iterator[bytes]:
     import lzma
 
     try:
         with import_module(compressor).open(file) as unpacked:
-            while chunk := unpacked.read(CHUNK):
+            while chunk := unpacked.read(most):
                 yield chunk
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(

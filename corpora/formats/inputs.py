@@ -47,10 +47,12 @@ def read_blocks(paths: Sequence[Path | str], reading: Reading) -> Iterator[Block
 
 def _file_blocks(path: Path | str, reading: Reading) -> Iterator[Block]:
     name = files.name_of(path)
-    module = import_module(f"tagtui.corpora.formats.{input_format(path, reading)}")
-    stored = files.chunks_of(
-        Path(reading.folder, path) if reading.folder else path, reading.progress
-    )
+    format = input_format(path, reading)
+    module = import_module(f"tagtui.corpora.formats.{format}")
+    # CoNLL-U spends ten times the bytes on a word, which would make its blocks small.
+    most = files.CHUNK * (4 if format == "conllu" else 1)
+    place = Path(reading.folder, path) if reading.folder else path
+    stored = files.chunks_of(place, reading.progress, most)
     chunks = files.decoded(stored, name, reading.encoding, reading.errors)
     names = Strings.of([shown_name(name)])
     for block in module.read(chunks, name, reading):
