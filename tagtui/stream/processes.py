@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from queue import SimpleQueue
+from types import SimpleNamespace
 from typing import Any
 
 from tagtui.errors import WorkerError
@@ -26,7 +27,7 @@ LOST = (EOFError, OSError, pickle.UnpicklingError)
 
 
 class Channel:
-    """Unlike a `multiprocessing` pipe, it reads a block's arrays straight into their place."""
+    """Unlike a `multiprocessing` pipe, it sends and receives a block's arrays in their place."""
 
     def __init__(self, end: socket.socket) -> None:
         with suppress(OSError):
@@ -34,7 +35,11 @@ class Channel:
         self._end, self._incoming = end, end.makefile("rb")
 
     def send(self, message: object) -> None:
-        self._end.sendall(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+        # Large arrays are gathered as they stand, uncopied. A failure to pickle sends nothing.
+        pieces: list[Any] = []
+        pickle.dump(message, SimpleNamespace(write=pieces.append), pickle.HIGHEST_PROTOCOL)
+        for piece in pieces:
+            self._end.sendall(piece.raw() if isinstance(piece, pickle.PickleBuffer) else piece)
 
     def receive(self) -> Any:
         return pickle.load(self._incoming)
