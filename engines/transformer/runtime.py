@@ -8,12 +8,14 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 from tagtui.corpora.arrays import Floats, Ids, Offsets
+from tagtui.engines.cpu import instruction_sets
 from tagtui.engines.model_file import Arrays
 from tagtui.engines.transformer.pieces import LONGEST, SHORTEST, Passages, Splitter
 
 # Enough to make reading the weights worth while; more would fall out of the CPU's cache.
 BATCH_PIECES = 256
 FATAL = 4
+WITH_VNNI = {"AVX512_CLX", "AVX512_ICL"}
 
 
 class Runtime:
@@ -57,6 +59,10 @@ def _session(graph: bytes) -> onnxruntime.InferenceSession:
     threads = os.environ.get("OMP_NUM_THREADS", "")
     options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # Without this, sums of byte products overflow on x86 CPUs that lack VNNI.
-    options.add_session_config_entry("session.x64quantprecision", "1")
-    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    if not instruction_sets() & WITH_VNNI:
+        # Sums of byte products would overflow on other x86 CPUs. This takes twice the time.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+    # That fused operator is four times as slow as its parts.
+    return onnxruntime.InferenceSession(
+        graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )

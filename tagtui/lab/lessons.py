@@ -42,7 +42,8 @@ def taught_text(
             train(gold, recipe).save(teacher)
         model = Model.open(teacher)
         text = Block.concatenate(list(read_blocks([raw], Reading(tokenizer=model.tokenizer))))
-        text = labelled(fresh(_prose(text, gold), [gold, *held_out]), Tagger(model))
+        text = _sample(fresh(_prose(text, gold), [gold, *held_out]), plan["words"])
+        text = labelled(text, Tagger(model))
         with replacing(tagged) as file:
             fields = [Field(*layer) for layer in text.given.items()]
             file.write(write_block(text, fields, Writing("conllu")))
@@ -57,3 +58,9 @@ def _prose(text: Block, gold: Block) -> Block:
     counts, familiar_counts = (np.diff(bounds_of(flags)[bounds]) for flags in (spelled, familiar))
     kept = (counts > 0) & (familiar_counts >= FAMILIAR * counts) & (np.diff(bounds) <= LONGEST)
     return text.select(np.flatnonzero(kept))
+
+
+def _sample(text: Block, words: int) -> Block:
+    """Sentences in a fixed random order, up to this many words."""
+    order = np.random.default_rng(0).permutation(len(text.sentence_ends))
+    return text.select(order[np.cumsum(np.diff(text.sentence_bounds())[order]) <= words])

@@ -8,7 +8,7 @@ from tagtui.errors import InputError
 from tagtui.lab.lessons import taught_text
 from tagtui.lab.prose import paragraphs
 
-PLAN = {"engine": "crf", "texts": [{"files": "sayings.dat"}]}
+PLAN = {"engine": "crf", "words": 100, "texts": [{"files": "sayings.dat"}]}
 
 
 @pytest.fixture
