@@ -66,6 +66,23 @@ def test_the_pipe_tags_without_pytorch(model, tmp_path):
     assert not done.stderr
 
 
+def test_it_obeys_a_lexicon_joins_a_combination_and_teaches(model, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    model.save(tmp_path / "big")
+    (tmp_path / "words.tsv").write_text("fish\tadj:sg\n")
+    (tmp_path / "raw.txt").write_text("some duck boted.\n\nsome fish kaled.")
+    (tmp_path / "gold.tsv").write_text("some\tdet:pl\nkays\tnoun:pl\nled\tverb:past\n.\tstop\n")
+
+    def tag(*options):
+        return cli("tag", *options, input="some fish boted.").stdout.split()[3]
+
+    assert tag("-m", "big", "--lexicon", "words.tsv") == "adj:sg"
+    cli("combine", "big", "big", "--dev", "gold.tsv", "--method", "vote", "-o", "both")
+    assert tag("-m", "both") == "noun:pl"
+    cli("train", "gold.tsv", "--teacher", "both", "--raw", "raw.txt", "-o", "student")
+    assert tag("-m", "student") == "noun:pl"
+
+
 def test_the_graph_names_no_file_of_the_trainer(model):
     assert b".py" not in model.arrays["engine.graph"].tobytes()
 
