@@ -11,6 +11,7 @@ from tagtui.corpora.arrays import Floats, Ids, Keys
 
 # Three groups of biases, each by 8 levels of count and 16 of share; and one for training alone.
 BIAS_COUNT = 3 * 128 + 1
+GUESS_BIASES = 2 * 128
 
 
 @cython.cfunc

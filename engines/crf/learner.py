@@ -16,7 +16,6 @@ encoder_kernel = fastest("tagtui.engines.crf.encoder_kernel")
 loss_kernel = fastest("tagtui.engines.crf.loss_kernel")
 
 # All chosen on the dev splits of corpora in five languages.
-EPOCHS = 8
 BATCH_TOKENS = 256
 EMBEDDING_RATE = 0.03
 MATRIX_RATE = 0.005
@@ -35,6 +34,8 @@ EMBEDDING_DROPOUT = 0.15
 HIDDEN_DROPOUT = 0.05
 MARGIN = 6.0
 LOCAL_LOSS = 0.3
+LEXICON_TRUST = 2.0
+TINY_CORPUS = 5000
 
 
 class Table:
@@ -88,7 +89,7 @@ class Learner:
         self._tags = Table(
             random.normal(0, TAG_SPREAD, (self._tag_rows.max() + 1, HIDDEN)), TAG_RATE, TAG_INERTIA
         )
-        self._biases = Table(np.zeros((features_kernel.BIAS_COUNT, 1)), BIAS_RATE, 1)
+        self._biases = Table(_first_biases(len(training.tags)), BIAS_RATE, 1)
         self._transitions = loss_kernel.Transitions(bounds, attributes)
         self._dropout = training.settings["dropout"]
         self._gold_weight = training.settings["gold_weight"]
@@ -108,7 +109,7 @@ class Learner:
 
     def run(self) -> dict[str, Array]:
         training = self._training
-        epochs = training.settings["epochs"] or EPOCHS
+        epochs = training.settings["epochs"]
         rate = training.settings["rate"] * (BASE_RATE if training.base else 1)
         for epoch in range(epochs):
             cases, windows = self._shuffled(epoch)
@@ -207,6 +208,14 @@ class Learner:
             self._biases.weights.copy(),
             self._transitions.own + has @ self._transitions.shared @ has.T,
         ).arrays()
+
+
+def _first_biases(words: int) -> Array:
+    """Trust the lexicon from the start: a tiny corpus repeats too few words to teach that."""
+    biases = np.zeros((features_kernel.BIAS_COUNT, 1))
+    trust = LEXICON_TRUST * max(0, 1 - words / TINY_CORPUS)
+    biases[: features_kernel.GUESS_BIASES].reshape(-1, 16)[:] = np.linspace(0, trust, 16)
+    return biases
 
 
 def _tag_rows(bounds: Offsets, attributes: Ids) -> Ids:

@@ -88,8 +88,8 @@ def test_a_continued_model_learns_new_words_and_keeps_the_old(train, tag):
         == 0
     )
     assert tag("We saw quickly.", "-c", "upos").stdout.split()[2] == "PROPN"
-    assert tag("The kettles fell.", "-c", "xpos,lemma").stdout.split() == [
-        *("DT", "the", "NNS", "kettle", "VBD", "fall", ".", ".")
+    assert tag("The prices fell.", "-c", "xpos,lemma").stdout.split() == [
+        *("DT", "the", "NNS", "price", "VBD", "fall", ".", ".")
     ]
 
 
@@ -111,3 +111,25 @@ def test_a_bad_model_gets_its_own_reason(train, tag, tmp_path, damage, reason):
     assert (result.exit_code, result.stdout) == (1, "")
     assert result.stderr.startswith(f"tagtui: {tmp_path / 'bad'}: ")
     assert reason in result.stderr
+
+
+def test_a_single_sentence_is_learned(train, tag):
+    words = [
+        "the",
+        "old",
+        "mill",
+        ",",
+        "the",
+        "new",
+        "dam",
+        "and",
+        "a",
+        "weir",
+        "stand",
+        "by",
+        "the",
+        "river",
+    ]
+    corpus = "".join(f"{word}\tT{len(word)}{word[0]}\n" for word in words) + "\n"
+    train(corpus)
+    assert tag(" ".join(words)).stdout == corpus
