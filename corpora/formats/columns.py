@@ -53,13 +53,13 @@ class ColumnParser:
 
     def _read_header(self, line: str, index: int) -> bool:
         """Take the columns' names from the first line if it is a header row, and say if it is."""
-        if "\t" not in line and _header_names(re.split(r"[;,]| +", line)):
+        if "\t" not in line and header_names(re.split(r"[;,]| +", line)):
             raise BadLine(
                 index,
                 f"the columns of {excerpt(line)} are not split by tabs. "
                 "Save the file as tab-separated text.",
             )
-        names = _header_names(line.split("\t"))
+        names = header_names(line.split("\t"))
         if names and not self.reading.in_columns:
             self.names = names
         return bool(names)
@@ -116,7 +116,7 @@ class ColumnParser:
             )
 
 
-def _header_names(cells: list[str]) -> list[str]:
+def header_names(cells: list[str]) -> list[str]:
     """What each column holds, if these are the cells of a header row."""
     names = [HEADINGS.get(re.sub(r"[\W_]", "", cell.lower()), "_") for cell in cells]
     known = [name for name in names if name != "_"]

@@ -71,14 +71,13 @@ class FallbackOptions:
     @cached_property
     def fallbacks(self) -> settings.Fallbacks:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        values["web"] = None if self.web == "off" else self.web
         return settings.Fallbacks(**values, on_warning=_warn)
 
     def __enter__(self) -> "FallbackOptions":
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        if failure in (None, typer.Exit):
+        if failure in (None, typer.Exit, KeyboardInterrupt):
             self.fallbacks.close()
 
 

@@ -53,9 +53,8 @@ class Pace:
 
 
 class Client:
-    def __init__(self, service: Service, settings: Fallbacks, stats: WebStats) -> None:
-        self._service, self._settings, self._stats = service, settings, stats
-        self._pace = Pace(service.scope.server, settings.web_rate, bool(settings.web_contact))
+    def __init__(self, service: Service, settings: Fallbacks, stats: WebStats, pace: Pace) -> None:
+        self._service, self._settings, self._stats, self._pace = service, settings, stats, pace
         # The seconds that may still be lost to slow answers and retries. Prompt ones earn it back.
         self._patience = settings.web_timeout
         contact = quote(settings.web_contact or "", safe=" @:/?&=+#~,;")

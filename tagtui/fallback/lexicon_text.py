@@ -1,5 +1,6 @@
 """Lexicons as text: `word TAB tag…`, TreeTagger's format, and tagged corpora."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, count, zip_longest
@@ -9,6 +10,7 @@ import numpy as np
 
 from tagtui.corpora import files
 from tagtui.corpora.formats import read_corpus
+from tagtui.corpora.formats.columns import header_names
 from tagtui.corpora.formats.gold import UNIVERSAL_TAGS
 from tagtui.corpora.formats.inputs import SUFFIXES
 from tagtui.corpora.formats.reading import RECORD_BYTES, excerpt
@@ -24,6 +26,7 @@ Entry = tuple[str, str, str]
 NO_LEMMA = ("", "_", "-", "<unknown>")
 # The coarsest layer goes first, so that the finer ones only refine it.
 LAYERS = ("upos", "xpos", "feats")
+MORE_TAGS = re.compile(r"(?i)\W*(tag|pos|$)")
 
 
 def read_text_lexicon(
@@ -69,6 +72,11 @@ def _batches(
     if len(first) == 10 and first[0].partition("-")[0] == "1" and str(path) != "-":
         yield _corpus_entries(path, "conllu", encoding)
         return
+    if names := header_names(first):
+        sample[sample.index("\t".join(first))] = ""
+        # Under `word` and `tag`, a row may go on with more tags.
+        if names[:2] != ["token", "tag"] or not all(map(MORE_TAGS.match, first[2:])):
+            columns = columns or names
     layout = Layout(sample, tags, columns)
     number = 0
     for lines in chain([sample], batches):
@@ -129,7 +137,8 @@ class Layout:
         word, *cells = _cells(line)
         if self._columns:
             named = dict(zip(self._columns, (word, *cells), strict=False))
-            word, tag = named.get("token", ""), named.get("tag", "")
+            word = named.get("token", "")
+            tag = JOINT.join(filter(None, map(named.get, ("tag", *LAYERS))))
             return [(word, tag, named.get("lemma", ""))] if word and tag else []
         if not word or not cells:
             return []

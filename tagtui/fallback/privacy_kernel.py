@@ -16,6 +16,7 @@ JOINER = cython.declare(uint8_t, 16)
 HYPHEN = cython.declare(uint8_t, 32)
 CONSONANT = cython.declare(uint8_t, 64)
 HEXADECIMAL = cython.declare(uint8_t, 128)
+DOT = cython.declare(uint8_t, ord("."))
 
 KINDS = np.zeros(256, np.uint8)
 KINDS[ord("a") : ord("z") + 1] = LOWER
@@ -24,7 +25,8 @@ KINDS[0xC3:0xE2] = LOWER
 KINDS[ord("A") : ord("Z") + 1] = UPPER
 KINDS[list(b"0123456789+~|")] = TELLING
 KINDS[list(b"@/\\_=")] = TELLING | JOINER
-KINDS[list(b".:")] = STOP
+# Words have a space after these: `host.example`, `jo[at]example`.
+KINDS[list(b".:)]")] = STOP
 KINDS[ord("-")] = HYPHEN
 KINDS[list(b"bcdfghjklmnpqrstvwxzBCDFGHJKLMNPQRSTVWXZ")] |= CONSONANT
 KINDS[list(b"abcdefABCDEF")] |= HEXADECIMAL
@@ -33,7 +35,10 @@ KINDS[list(b"abcdefABCDEF")] |= HEXADECIMAL
 def keys(
     data: bytes, starts: cython.const[int64_t][::1], ends: cython.const[int64_t][::1]
 ) -> Flags:
-    """Whether each word is hexadecimal, unpronounceable, or has more capitals than a name has."""
+    """Whether each word is hexadecimal, unpronounceable, or has more capitals than a name has.
+
+    So is one in full-width letters, among which `private` would not see an address.
+    """
     text: cython.p_const_uchar = data
     kinds: uint8_t[::1] = KINDS
     result = np.zeros(starts.shape[0], np.uint8)
@@ -50,7 +55,7 @@ def keys(
             kind: uint8_t = kinds[text[j]]
             shared &= kind
             consonants = consonants + 1 if kind & CONSONANT else 0
-            flags[i] |= consonants >= 8
+            flags[i] |= consonants >= 8 or (text[j] == 0xEF and text[j + 1] | 1 == 0xBD)
             if kind & UPPER:
                 capitals += 1
                 seams += j > starts[i] and ord("a") <= text[j - 1] <= ord("z")
@@ -67,14 +72,13 @@ def private(
     sentence_ends: cython.const[uint8_t][::1],
     spacing_is_lost: cython.bint,
 ) -> Flags:
-    """Where the spacing is lost, a full stop inside a sentence is taken to join its neighbours."""
+    """Where the spacing is lost, `.`, `-` and `~` in a sentence are taken to join neighbours."""
     text: cython.p_const_uchar = data
     kinds: uint8_t[::1] = KINDS
     count: cython.Py_ssize_t = starts.shape[0]
     result = np.zeros(count, np.uint8)
     flags: uint8_t[::1] = result
     first: cython.Py_ssize_t = 0
-    stop: cython.int = ord(".") if spacing_is_lost else -1
     after_joiner: cython.bint = False
     i: cython.Py_ssize_t
     k: cython.Py_ssize_t
@@ -85,10 +89,14 @@ def private(
             if i < count and ends[i] > starts[i]:
                 size: int64_t = ends[i] - starts[i]
                 last: cython.uchar = text[ends[i] - 1]
-                is_joiner = (size <= 3) & (kinds[last] & JOINER != 0) | (size == 1) & (last == stop)
+                is_joiner = (size <= 3) & (kinds[last] & JOINER != 0)
+                is_joiner |= spacing_is_lost and size == 1 and last in b".-~"
             joined: cython.bint = after_joiner | is_joiner
             after_joiner = is_joiner
             if i == 0 or (i < count and (joined | (not spaces[i - 1])) > sentence_ends[i - 1]):
+                continue
+            # The tokenizer ends a sentence inside `host.Example`.
+            if i < count and not spaces[i - 1] and ends[i - 1] and text[ends[i - 1] - 1] == DOT:
                 continue
             if i - first > 1:
                 seen: uint8_t = 0

@@ -74,6 +74,8 @@ class Resources:
         if path not in self._lists:
             tags = {tag for layer in tagset.layers for tag in tagset.values(layer)}
             self._lists[path] = open_lexicon(path, tags - {"_"})
+            if not len(self._lists[path]):
+                self._settings.warn(f"{path}: the lexicon is empty.")
         dictionary = Dictionary(self._lists[path], tagset, model.lexicon.tag_totals, model.tagmap)
         if not dictionary.usable.all() and (message := _ignored(dictionary)) not in self._said:
             self._said.add(message)

@@ -51,6 +51,8 @@ class Fallbacks:
             vars(self)[name] = (given,) if isinstance(given, str | PathLike) else tuple(given)
             if "-" in map(str, getattr(self, name)):
                 raise UsageError(f"--{name} cannot read standard input. Name a file.")
+        if self.web == "off":
+            vars(self)["web"] = None
         if self.web not in (None, *WEB_SOURCES):
             raise UsageError(f"--web takes {', '.join(WEB_SOURCES)} or off, not {self.web!r}.")
         if self.eviction not in POLICIES:
@@ -76,6 +78,11 @@ class Fallbacks:
 
     def warn(self, message: str) -> None:
         vars(self)["_on_warning"](message)
+
+    @property
+    def has_closing_line(self) -> bool:
+        """A command's run ends with `close`; a program that holds a tagger may never end."""
+        return vars(self)["_on_warning"] is not warnings.warn
 
     @property
     def stats(self) -> "WebStats | None":

@@ -12,7 +12,7 @@ from tagtui.fallback.stats import WebStats
 from tagtui.fallback.store import Store, store_path
 
 if TYPE_CHECKING:
-    from tagtui.fallback.client import Client
+    from tagtui.fallback.client import Client, Pace
 
 
 class Web:
@@ -23,6 +23,7 @@ class Web:
         self._stats = stats
         self._store = Store(store_path(), settings.store_size, settings.eviction)
         self._clients: dict[object, Client] = {}
+        self._pace: Pace | None = None
         self._left = KeyIndex()
         self._lock = Lock()
         self._has_told = False
@@ -74,6 +75,8 @@ class Web:
                 self._count()
         except LimitReached:
             self._stats.stopped = f"--web-limit {self.settings.web_limit} was reached"
+            if not self.settings.has_closing_line:
+                self.settings.warn(f"{self._stats.stopped}. From now on only the store is asked.")
         except Failure as failure:
             self._stats.stopped = "the server failed"
             self.settings.warn(
@@ -83,11 +86,14 @@ class Web:
 
     def _client(self, service: Service) -> "Client":
         # Imported late: a run that the store answers whole needs no HTTP.
-        from tagtui.fallback.client import Client
+        from tagtui.fallback.client import Client, Pace
 
-        if service.scope not in self._clients:
-            self._clients[service.scope] = Client(service, self.settings, self._stats)
-        return self._clients[service.scope]
+        scope, settings = service.scope, self.settings
+        # One for every language: Wikimedia counts the requests to all its wikis together.
+        self._pace = self._pace or Pace(scope.server, settings.web_rate, bool(settings.web_contact))
+        if scope not in self._clients:
+            self._clients[scope] = Client(service, settings, self._stats, self._pace)
+        return self._clients[scope]
 
     def _count(self) -> None:
         stats, store = self._stats, self._store

@@ -45,6 +45,10 @@ def test_the_engine_chooses_among_listed_tags_in_context(tag, write):
         ("no-lemma.txt", "wug\tNN wug\nblick\tJJ -\n", "blick"),
         ("tabs.txt", "wug\tNN\twug\tVB\twug\nblick\tJJ\tblicker\n", "blicker"),
         ("corpus.tsv", "a\tDT\ta\nblick\tJJ\tblicker\n\nblick\tJJ\tblicker\n", "blicker"),
+        ("headed.txt", "Word\tTag\tTag 2\nblick\tFW\tJJ\n", "blick"),
+        ("ordered.tsv", "lemma\tPOS\tform\nblicker\tJJ\tblick\n", "blicker"),
+        ("noted.tsv", "word\ttag\tnote\nblick\tJJ\tcheck\n", "blick"),
+        ("layers.tsv", "word\tupos\txpos\nblick\tADJ\tJJ\n", "blick"),
         ("corpus.conllu", CONLLU, "blicker"),
         ("treebank.txt", CONLLU, "blicker"),
         ("corpus.slash", "a/DT blick/JJ\n", "blick"),
@@ -143,3 +147,7 @@ def test_workers_share_a_lexicon_and_a_rerun_notices_its_change(write, tmp_path)
         done = subprocess.run([*command, "--backup", backup], capture_output=True, text=True)
         assert done.stderr.count("ZZ") == 1
         assert f"blick\t{tag}\n" in (tmp_path / "out/b.tsv").read_text()
+
+
+def test_an_empty_lexicon_is_reported(tag, write):
+    assert "the lexicon is empty" in tag(TEXT, "--lexicon", write("failed.tsv", "")).stderr

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+import tagtui
 from tagtui.fallback.client import Pace
 from tagtui.fallback.settings import Fallbacks
 from tagtui.fallback.wiktionary import Wiktionary
@@ -114,6 +115,9 @@ SECRETS = [
     "AKIAQUXZORBAEXAMPLE",
     "qux" + "zorba" * 7,
     "/home/zorba/quxfile",
+    "quxhost.Zorba.Example",
+    "zorba[at]quxmail[dot]example",
+    "ｚｏｒｂａ＠ｑｕｘ．ｅｘａｍｐｌｅ",
 ]
 
 
@@ -125,6 +129,27 @@ def test_addresses_numbers_and_keys_are_never_sent(tag, server, source, format):
     tag(text, *server.options(source), "--from", format)
     name = {"wiktionary": "titles", "wikipedia": "srsearch", "searxng": "q"}[source]
     assert [sent.strip('"') for sent in server.sent(name)] == ["blick"]
+
+
+def test_the_pieces_of_a_key_are_not_sent_from_a_column_of_tokens(tag, server):
+    text = "my blick is sk - zorba - 4f9a in ~ quxhome"
+    tag(text.replace(" ", "\n"), *server.options(), "--from", "columns")
+    assert server.sent("titles") == ["blick"]
+
+
+def test_languages_share_one_pace(tag, server):
+    times = []
+    server.script = [lambda h: (times.append(time.monotonic()), h.reply(server.answer(h.query)))]
+    server.repeat = True
+    tag("blick", "-m", "en:tnt", "-m", "it:tnt", *server.options()[:4], "--web-rate", 2)
+    assert times[1] - times[0] > 0.25
+
+
+def test_a_program_is_told_when_the_limit_is_reached(server):
+    tagger = tagtui.load("en:tnt", web="wiktionary", web_url=server.url, web_limit=0)
+    with pytest.warns(UserWarning, match="limit 0 was reached"):
+        tagger.tag("a blick")
+    assert tagtui.load("en:tnt", web="off").tag("a blick")
 
 
 def test_query_syntax_is_never_sent(tag, server):
