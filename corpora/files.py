@@ -41,6 +41,12 @@ def suffix_of(path: Path | str) -> str:
     return Path(path.stem).suffix if path.suffix in COMPRESSORS else path.suffix
 
 
+def is_among(path: Path, others: Iterable[Path | str | None]) -> bool:
+    """Whether a file exists and is one of the others, by whatever name."""
+    existing = (other for other in others if other and Path(other).exists())
+    return path.exists() and any(map(path.samefile, existing))
+
+
 def chunks_of(
     path: Path | str, progress: Callable[[int], None] | None = None, most: int = CHUNK
 ) -> Generator[bytes, None, None]:

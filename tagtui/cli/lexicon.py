@@ -14,7 +14,7 @@ import typer
 
 from tagtui.cli import completion, options
 from tagtui.cli.display import print_json, print_table, say
-from tagtui.corpora.files import COMPRESSORS, replacing
+from tagtui.corpora.files import COMPRESSORS, is_among, replacing
 from tagtui.errors import InputError, UsageError, printable
 from tagtui.fallback.export import lexicon_of
 from tagtui.fallback.lexicon_index import write_index
@@ -44,7 +44,7 @@ def build(
 
     Example: tagtui lexicon build forms.tsv --in-columns token,lemma,tag -o forms.lex
     """
-    if output.exists() and any(Path(file).exists() and output.samefile(file) for file in files):
+    if is_among(output, files):
         raise UsageError(f"{output}: the index would overwrite an input. Choose another name.")
     if output.suffix.lower() in COMPRESSORS:
         raise UsageError(f"{output}: an index is used in place, so it cannot be compressed.")
@@ -134,6 +134,8 @@ def export(
         raise UsageError(f"the store holds {' and '.join(languages)}. Choose one with --lang.")
     words = lexicon_of(entries, lambda: load_model(model or languages[0]))
     text = "".join("\t".join((word, *tags)) + "\n" for word, tags in words.items()).encode()
+    if not words:
+        say("The store holds no word with tags, so the lexicon is empty.")
     if output and str(output) != "-":
         with replacing(output) as file:
             file.write(text)

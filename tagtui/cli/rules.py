@@ -7,6 +7,7 @@ import typer
 
 from tagtui.cli import completion
 from tagtui.cli.display import say
+from tagtui.corpora.files import is_among
 from tagtui.engines.brill import Brill
 from tagtui.engines.brill.rule_list import with_rules
 from tagtui.engines.model import Model
@@ -64,7 +65,7 @@ def load(
 
     Example: tagtui rules load en.rules -m en:brill -o mine.tagtui
     """
-    if output.exists() and Path(file).exists() and output.samefile(file):
+    if is_among(output, [file]):
         raise UsageError(f"{output}: the model would overwrite the rules. Choose another name.")
     base = load_model(model)
     _brill(base)

@@ -37,7 +37,7 @@ def copied(
     """The file's output. It is read twice, since its columns depend on what all of it holds."""
     format = input_format(path, reading)
     offsets = "start" in columns or "end" in columns
-    reading = replace(reading, gold=_is_tagged(path, format, reading), offsets=offsets)
+    reading = replace(reading, gold=is_tagged(path, format, reading), offsets=offsets)
     if reading.gold:
         reading = replace(reading, format=format)
     if reading.gold and format == "jsonl" and offsets:
@@ -58,7 +58,7 @@ def copied(
         yield write_block(block, fields, writing)
 
 
-def _is_tagged(path: str, format: str, reading: Reading) -> bool:
+def is_tagged(path: str, format: str, reading: Reading) -> bool:
     if format not in TAGGED or reading.in_columns:
         return format in GOLD_FORMATS and list(reading.in_columns or ()) != ["token"]
     with closing(files.chunks_of(Path(reading.folder, path))) as chunks:

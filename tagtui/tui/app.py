@@ -18,11 +18,11 @@ from tagtui.corpora.formats.inputs import SUFFIXES
 from tagtui.models import bundled
 from tagtui.stream.spec import TaggerSpec
 from tagtui.tui.cells import counted, shown
-from tagtui.tui.corrections import saved_format
 from tagtui.tui.jobs import in_background, spawn
 from tagtui.tui.lineup import FIRST_COLUMNS, Member, name_of, named, with_bundled_engines
 from tagtui.tui.notices import reporting, say, warn
 from tagtui.tui.race import Entry, Race
+from tagtui.tui.saving import saved_format
 from tagtui.tui.screens.dialogs import Ask, Choose, Dialog
 from tagtui.tui.screens.errors import ErrorsView
 from tagtui.tui.screens.help import Help, described
@@ -54,7 +54,7 @@ class TagtuiApp(App[None]):
         Binding("a", "line_up", "Engines", tooltip="Add and remove engines and models"),
         Binding("t", "toggle_dark", show=False, tooltip="Swap the light and dark themes"),
         Binding("question_mark,f1", "help", "Help", tooltip="Show the help"),
-        Binding("q", "quit", "Quit", tooltip="Quit (^q does too, from anywhere)"),
+        Binding("q", "quit", "Quit", tooltip="Quit (^q and ^c do too, from anywhere)"),
     ]
 
     def __init__(
@@ -150,6 +150,10 @@ class TagtuiApp(App[None]):
     def action_toggle_dark(self) -> None:
         family = "ansi" if self.current_theme.ansi else "textual"
         self.theme = f"{family}-{'light' if self.current_theme.dark else 'dark'}"
+
+    def action_help_quit(self) -> None:
+        """Ctrl-C, unless there is selected text for it to copy."""
+        self.call_later(self.action_quit)
 
     async def action_quit(self) -> None:
         if not isinstance(self.screen, Choose):

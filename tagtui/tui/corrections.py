@@ -1,23 +1,16 @@
-"""Tags that the user has set, and saving a document with them."""
+"""Tags that the user has set."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import SequenceMatcher
-from pathlib import Path
 
 import numpy as np
 
 from tagtui.corpora.block import Block
-from tagtui.corpora.files import replacing, suffix_of
-from tagtui.corpora.formats import Field, Writing, write_block
 from tagtui.corpora.formats.joining import patched
 from tagtui.corpora.strings import Strings
 from tagtui.engines.gold import completed
 from tagtui.engines.tagger import Tagger
-from tagtui.errors import UsageError
-from tagtui.tui.document import untagged
-
-SAVED_FORMATS = {".conllu": "conllu", ".tsv": "columns"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,56 +97,3 @@ def correction_for(
     if "lemma" in model.layers and tags[0] >= 0:
         values["lemma"] = tagger.lemmas(sentence.words.take(slice(token, token + 1)), tags)[0]
     return Correction(chosen, {**values, **chosen})
-
-
-def saved_format(path: Path) -> str:
-    if suffix_of(path) not in SAVED_FORMATS:
-        raise UsageError(f"{path}: end the name with .conllu for CoNLL-U, or .tsv for columns.")
-    return SAVED_FORMATS[suffix_of(path)]
-
-
-def save(
-    path: Path,
-    blocks: Sequence[Block],
-    first_row: int,
-    corrections: Mapping[int, Correction],
-    layer: str,
-    tagger: Tagger,
-) -> None:
-    """Each token gets its correction, else the tag that it came with, else the tagger's."""
-    writing = Writing(saved_format(path))
-    given = {name for block in blocks for name in block.given}
-    layers = [layer] if writing.format == "columns" else sorted(given | {*tagger.model.layers})
-    with replacing(path) as file:
-        for block in blocks:
-            rows = range(first_row, first_row := first_row + len(block))
-            changes = {row - rows.start: it for row, it in corrections.items() if row in rows}
-            fields = [Field("token", block.words), *_fields(block, layers, changes, tagger)]
-            if writing.format == "columns":
-                # Joined tags, such as ADP+DET, would be learned as tags of their own.
-                block = replace(block, multiwords=None)
-            file.write(write_block(block, fields, writing))
-
-
-def _fields(
-    block: Block, layers: Sequence[str], changes: Mapping[int, Correction], tagger: Tagger
-) -> list[Field]:
-    tagging, bare, fields = tagger.tag(block), np.flatnonzero(untagged(block)), []
-    for layer in layers:
-        column = given = block.given.get(layer)
-        if layer in tagger.model.layers:
-            found = tagging.column(layer)
-            column = (
-                found
-                if given is None
-                else patched(given, bare, found.take(bare).strings().packed())
-            )
-        if column is None:
-            continue
-        values = {place: it.values[layer] for place, it in changes.items() if layer in it.values}
-        if layer == "lemma" and given is not None:
-            # A guess never replaces the file's own lemma.
-            values = {place: value for place, value in values.items() if given[place] == "_"}
-        places = np.array(list(values), np.int64)
-        fields.append(Field(layer, patched(column, places, Strings.of(values.values()))))
-    return fields

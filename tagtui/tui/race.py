@@ -17,7 +17,7 @@ from tagtui.lab.evaluation import common_layer
 from tagtui.lab.scoring import Marks, Pair, Score, Scorer, joint_names
 from tagtui.stream.spec import TaggerSpec
 from tagtui.tui.jobs import in_background, spawn
-from tagtui.tui.lineup import Member, labels_of, name_of, named, with_bundled_engines
+from tagtui.tui.lineup import Member, labels_of, name_of, with_bundled_engines
 from tagtui.tui.notices import reporting, warn
 from tagtui.tui.sources import DEMO_GOLD, DEMO_LANGUAGE, read_gold
 
@@ -157,8 +157,8 @@ class Race:
         members = await self._opened(entry.specs)
         if entry.gold is None:
             english = [member for member in members if member.model.language == DEMO_LANGUAGE]
-            bundled = with_bundled_engines(named(DEMO_LANGUAGE, entry.specs[0]))
-            members = english or await self._opened(bundled)
+            # Another language's rules, tag map and lexicons are of no use to the demo.
+            members = english or await self._opened(with_bundled_engines(TaggerSpec(DEMO_LANGUAGE)))
         layers = entry.layers if entry.gold else ()
         if not layers and len(members) > 1:
             layers = common_layer(gold, {it.name: it.model.layers for it in members})

@@ -3,8 +3,7 @@
 import os
 import stat
 import sys
-from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +11,10 @@ from tagtui.corpora.block import Block
 from tagtui.corpora.formats import Reading, input_format, read_blocks, read_corpus
 from tagtui.corpora.formats.inputs import numbered
 from tagtui.errors import InputError
+from tagtui.stream.copying import is_tagged
 from tagtui.tui.jobs import in_background
+
+Warn = Callable[[str], None]
 
 # English, written for this project and model-labelled. Its scores are a demo, never a result.
 DEMO_GOLD = Path(__file__).with_name("model-labelled-demo.txt")
@@ -44,19 +46,21 @@ def read_gold(path: Path | str, reading: Reading) -> Block:
     )
 
 
-async def arriving(path: str, reading: Reading) -> AsyncIterator[Block]:
+async def arriving(path: str, reading: Reading, warn: Warn) -> AsyncIterator[Block]:
     """The input's blocks. The next is not read until it is asked for."""
-    blocks = _blocks(path, reading)
+    blocks = _blocks(path, reading, warn)
     while (block := await in_background(lambda: next(blocks, None))) is not None:
         yield block
 
 
-def _blocks(path: str, reading: Reading) -> Iterator[Block]:
+def _blocks(path: str, reading: Reading, warn: Warn) -> Iterator[Block]:
     """Tags that the input has are kept, so that correcting can go on from a saved file."""
     format = input_format(path, reading)
-    if format in ("columns", "slash") and path != "-" and not is_endless(path):
-        # Columns need not have tags; any other fault is met again below.
-        with suppress(InputError):
+    is_file = path != "-" and not is_endless(path)
+    if is_file and format in ("columns", "slash", "vrt") and is_tagged(path, format, reading):
+        try:
             yield from numbered([read_gold(path, replace(reading, format=format))])
             return
+        except InputError as error:
+            warn(f"The file's own tags are not shown. {error}")
     yield from read_blocks([path], replace(reading, gold=format == "conllu"))

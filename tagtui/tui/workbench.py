@@ -11,15 +11,16 @@ from textual.app import App
 from textual.signal import Signal
 
 from tagtui.corpora.arrays import Flags
-from tagtui.corpora.files import name_of
+from tagtui.corpora.files import is_among, name_of
 from tagtui.corpora.formats import Reading
 from tagtui.engines.model import Model
 from tagtui.errors import InputError
-from tagtui.tui.corrections import Corrections, save
+from tagtui.tui.corrections import Corrections
 from tagtui.tui.document import PAGE_TOKENS, Document, Page, Verdict
-from tagtui.tui.jobs import spawn, started
+from tagtui.tui.jobs import in_background, spawn, started
 from tagtui.tui.lineup import Member, labels_of
-from tagtui.tui.notices import reporting
+from tagtui.tui.notices import reporting, warn
+from tagtui.tui.saving import refuse_loss, save
 from tagtui.tui.sources import arriving, is_endless
 
 # What is kept of a pipe.
@@ -120,8 +121,12 @@ class Workbench:
         written = dict(corrections.by_row)
         # Features alone are no tag to train on.
         layer = self.layers[0] if self.layer == "feats" else self.layer
-        job = partial(save, path, list(document.blocks), document.rows.start, written, layer)
-        await self.members[0].run(job)
+        blocks = list(document.blocks)
+        if self._file and is_among(path, self._file[:1]):
+            await in_background(partial(refuse_loss, path, self._file[1], blocks, layer))
+            # From here on the file is what the user saved.
+            self._file = None
+        await self.members[0].run(partial(save, path, blocks, document.rows.start, written, layer))
         corrections.saved = written
         self.announce()
 
@@ -160,7 +165,8 @@ class Workbench:
         with reporting(self._app, "Cannot read the file"):
             if endless := is_endless(path):
                 self._show(document, "following")
-            async for block in arriving(path, replace(reading, tokenizer=self.lead.tokenizer)):
+            tokenizing = replace(reading, tokenizer=self.lead.tokenizer)
+            async for block in arriving(path, tokenizing, partial(warn, self._app)):
                 if not endless and not document.rows and len(block):
                     self._show(document, "reading")
                     self._file = None if path == "-" else (path, reading)

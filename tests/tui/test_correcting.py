@@ -1,6 +1,10 @@
 from pathlib import Path
 
+import pytest
 from textual.events import Key
+
+from tagtui.engines.tagmap import TagMap
+from tagtui.stream.spec import TaggerSpec
 
 TEXT = "We fish. The quokka swims."
 CONLLU = (
@@ -92,3 +96,47 @@ async def test_the_least_confident_come_first(run, cli, tiny):
             rows.append(user.app.bench.row)
         assert len(set(rows)) == 3
         assert [sure[row] for row in rows] == sorted(sure)[:3]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "tagmap"),
+    [
+        ("cut.conllu", CONLLU.encode() + b"1\tcaf\xe9\n", None),
+        ("wide.tsv", b"token\ttag\tlemma\nfish\tNN\tfish\n", None),
+        ("fine.conllu", CONLLU.encode(), TagMap("short", {"VB*": "V"})),
+    ],
+)
+async def test_the_open_file_is_not_replaced_by_a_part_of_itself(run, tiny, name, content, tagmap):
+    Path(name).write_bytes(content)
+    async with run(file=name, specs=[TaggerSpec(str(tiny["tnt"]), tagmap=tagmap)]) as user:
+        await user.answer("s", name)
+        await user.press("r")
+        await user.sees("holds more than would be saved")
+    assert Path(name).read_bytes() == content
+
+
+async def test_two_columns_are_corrected_in_place_again_and_again(run):
+    async with run("We\tOLD\r\nfish\tOLD\r\n", file="in.tsv") as user:
+        await user.answer("c", "PRP")
+        await user.answer("s", "in.tsv")
+        await user.press("r", "down")
+        await user.answer("c", "NN")
+        await user.answer("s", "in.tsv")
+    assert Path("in.tsv").read_text() == "We\tPRP\nfish\tNN\n\n"
+
+
+async def test_a_files_tags_are_shown_or_the_user_is_told_why_not(run):
+    async with run("<s>\nfish\tOLD\n</s>\n", file="in.vrt") as user:
+        await user.sees("fish OLD")
+        Path("gap.tsv").write_text("We\tPRP\nfish\n")
+        await user.answer("o", "gap.tsv")
+        await user.sees("own tags are not shown. gap.tsv:2")
+
+
+async def test_ctrl_c_quits_as_q_does(run):
+    async with run(TEXT) as user:
+        await user.answer("c", "NN")
+        await user.press("ctrl+c")
+        await user.sees("1 correction will be lost")
+        await user.press("d")
+        assert user.app.return_code == 0

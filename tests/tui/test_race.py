@@ -2,6 +2,7 @@ import json
 import time
 from pathlib import Path
 
+from tagtui.engines.rules.rule_file import RuleFile
 from tagtui.stream.spec import TaggerSpec
 from tagtui.tui import race
 
@@ -71,3 +72,10 @@ async def test_a_bad_gold_file_gives_a_notice(run):
         await user.answer("o", "gold.slash")
         await user.press("f")
         await user.sees("14 of 14")
+
+
+async def test_the_demo_runs_without_another_languages_rules(run):
+    rules = RuleFile("it.rules", 'remove S if -1 "non"')
+    async with run(specs=[TaggerSpec("it:tnt", rules=rules)]) as user:
+        await user.press("2")
+        assert "crf" in [lane.label for lane in user.app.race.lanes]

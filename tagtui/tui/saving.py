@@ -1,0 +1,98 @@
+"""Writing a document with its corrections."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tagtui.corpora.block import Block
+from tagtui.corpora.files import chunks_of, decoded, replacing, suffix_of
+from tagtui.corpora.formats import Field, Reading, Writing, write_block
+from tagtui.corpora.formats.joining import patched
+from tagtui.corpora.strings import Strings
+from tagtui.engines.tagger import Tagger
+from tagtui.errors import InputError, UsageError
+from tagtui.tui.corrections import Correction
+from tagtui.tui.document import untagged
+
+SAVED_FORMATS = {".conllu": "conllu", ".tsv": "columns"}
+
+
+def saved_format(path: Path) -> str:
+    if suffix_of(path) not in SAVED_FORMATS:
+        raise UsageError(f"{path}: end the name with .conllu for CoNLL-U, or .tsv for columns.")
+    return SAVED_FORMATS[suffix_of(path)]
+
+
+def save(
+    path: Path,
+    blocks: Sequence[Block],
+    first_row: int,
+    corrections: Mapping[int, Correction],
+    layer: str,
+    tagger: Tagger,
+) -> None:
+    """Each token gets its correction, else the tag that it came with, else the tagger's."""
+    format = saved_format(path)
+    given = {name for block in blocks for name in block.given}
+    layers = [layer] if format == "columns" else sorted(given | {*tagger.model.layers})
+    with replacing(path) as file:
+        for block in blocks:
+            rows = range(first_row, first_row := first_row + len(block))
+            changes = {row - rows.start: it for row, it in corrections.items() if row in rows}
+            file.write(_written(block, _fields(block, layers, changes, tagger), format))
+
+
+def refuse_loss(path: Path, reading: Reading, blocks: Sequence[Block], layer: str) -> None:
+    """The open file may be saved over only if, with no corrections, it would come out the same."""
+    format = saved_format(path)
+
+    def unchanged(block: Block) -> bytes:
+        kept = [name for name in block.given if format == "conllu" or name == layer]
+        return _written(block, [Field(name, block.given[name]) for name in kept], format)
+
+    with suppress(InputError):
+        stored = decoded(chunks_of(path), str(path), reading.encoding)
+        if _unspaced(stored) == _unspaced(map(unchanged, blocks)):
+            return
+    raise InputError(
+        f"{path} holds more than would be saved: other columns, finer tags, or lines that were "
+        "not read. Save under another name."
+    )
+
+
+def _unspaced(pieces: Iterable[bytes]) -> bytes:
+    return b"".join(piece.translate(None, b" \t\r\n") for piece in pieces)
+
+
+def _written(block: Block, tags: Sequence[Field], format: str) -> bytes:
+    if format == "columns":
+        # Joined tags, such as ADP+DET, would be learned as tags of their own.
+        block = replace(block, multiwords=None)
+    return write_block(block, [Field("token", block.words), *tags], Writing(format))
+
+
+def _fields(
+    block: Block, layers: Sequence[str], changes: Mapping[int, Correction], tagger: Tagger
+) -> list[Field]:
+    tagging, bare, fields = tagger.tag(block), np.flatnonzero(untagged(block)), []
+    for layer in layers:
+        column = given = block.given.get(layer)
+        if layer in tagger.model.layers:
+            found = tagging.column(layer)
+            column = (
+                found
+                if given is None
+                else patched(given, bare, found.take(bare).strings().packed())
+            )
+        if column is None:
+            continue
+        values = {place: it.values[layer] for place, it in changes.items() if layer in it.values}
+        if layer == "lemma" and given is not None:
+            # A guess never replaces the file's own lemma.
+            values = {place: value for place, value in values.items() if given[place] == "_"}
+        places = np.array(list(values), np.int64)
+        fields.append(Field(layer, patched(column, places, Strings.of(values.values()))))
+    return fields
