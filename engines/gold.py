@@ -1,14 +1,19 @@
 """Choosing the gold tags of a corpus."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from tagtui.corpora.arrays import Flags, owners
 from tagtui.corpora.block import Block
 from tagtui.corpora.strings import Column, Strings
 from tagtui.engines.tagger import Tagging
 from tagtui.engines.tagset import TAG_LAYERS
 from tagtui.errors import InputError, UsageError
+
+# Past this share of words with a tag that a base model lacks, a corpus is in another tag set.
+MOST_FOREIGN = 0.5
 
 
 def parse_layers(text: str | None, allowed: Sequence[str] = TAG_LAYERS) -> tuple[str, ...]:
@@ -20,8 +25,8 @@ def parse_layers(text: str | None, allowed: Sequence[str] = TAG_LAYERS) -> tuple
 
 
 def choose_layers(corpus: Block, layers: Sequence[str] = ()) -> dict[str, Column]:
-    """These layers of the corpus, or else all its tag layers."""
-    layers = layers or [layer for layer in TAG_LAYERS if layer in corpus.given] or ["xpos"]
+    """These layers of the corpus, or else all the tag layers that it fills."""
+    layers = layers or _filled_layers(corpus) or ["xpos"]
     for layer in layers:
         if layer not in corpus.given:
             raise InputError(
@@ -29,6 +34,39 @@ def choose_layers(corpus: Block, layers: Sequence[str] = ()) -> dict[str, Column
                 "Choose the gold with --layer, or name the columns with --in-columns."
             )
     return {layer: corpus.given[layer] for layer in layers}
+
+
+def _filled_layers(corpus: Block) -> list[str]:
+    """Of UPOS and XPOS, one that tags under half as many words as the other is left out."""
+    counts = {k: np.sum(~_untagged(corpus, k)) for k in ("xpos", "upos") if k in corpus.given}
+    sparse = {layer for layer, count in counts.items() if 2 * count < max(counts.values())}
+    return [layer for layer in TAG_LAYERS if layer in corpus.given.keys() - sparse]
+
+
+def _untagged(corpus: Block, layer: str) -> Flags:
+    """`_` is never a Universal tag, but among other XPOS tags in a sentence it may be meant."""
+    blank: Flags = corpus.given[layer].keys() == Strings.of(["_"]).keys()
+    if layer == "upos" or not blank.any():
+        return blank
+    windows = corpus.windows()
+    return np.logical_and.reduceat(blank, windows[:-1])[owners(windows)]
+
+
+def tagged_part(corpus: Block, layers: Sequence[str]) -> Block:
+    """The runs of words that are tagged in these layers, each as a sentence."""
+    untagged = np.zeros(len(corpus), np.bool_)
+    for layer in {"xpos", "upos"} & {*layers} & corpus.given.keys():
+        untagged |= _untagged(corpus, layer)
+    if not untagged.any():
+        return corpus
+    if untagged.all():
+        raise InputError(
+            f"{corpus.place(0)}: no word of this corpus is tagged in {' and '.join(layers)}. "
+            "Fill in the tags, or choose another layer with --layer."
+        )
+    ends = np.union1d(corpus.sentence_ends, np.flatnonzero(np.diff(untagged)) + 1)
+    runs = replace(corpus, sentence_ends=ends, multiwords=None)
+    return runs.select(np.flatnonzero(~untagged[ends - 1]))
 
 
 def completed(gold: Mapping[str, Column], base: Tagging) -> dict[str, Column]:
@@ -43,6 +81,14 @@ def completed(gold: Mapping[str, Column], base: Tagging) -> dict[str, Column]:
             f"--base: {base.model.name} predicts {', '.join(tagset.layers)}, but the corpus has "
             f"{', '.join(gold)}. Give a corpus in the model's own tags."
         )
+    if "xpos" in shared:
+        foreign = ~np.isin(gold["xpos"].keys(), tagset.labels("xpos").keys())
+        if foreign.mean() > MOST_FOREIGN:
+            raise InputError(
+                f"--base: {foreign.mean():.0%} of the words have a tag that {base.model.name} "
+                f"lacks, such as {gold['xpos'][int(foreign.argmax())]!r}. Learn from the "
+                "Universal tags alone with --layer upos, or convert the tags with --tagmap."
+            )
     result = {layer: gold[layer] for layer in shared}
     if len(shared) == len(tagset.layers):
         return result

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tagtui.corpora.files import replacing
+from tagtui.corpora.files import COMPRESSORS, chunks_of, replacing
 from tagtui.corpora.tokenizer import Rules, Tokenizer
 from tagtui.engines.engine import Engine
 from tagtui.engines.lexicon import Lexicon
@@ -47,9 +47,9 @@ class Model:
     @staticmethod
     def open(path: Path, name: str | None = None) -> "Model":
         """Map the file, so that processes share its memory."""
+        if path.suffix.lower() in COMPRESSORS or not path.stat().st_size:
+            return Model(b"".join(chunks_of(path)), name or str(path))
         with path.open("rb") as file:
-            if not path.stat().st_size:
-                return Model(file.read(), name or str(path))
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         return Model(memoryview(mapped), name or str(path))
 
@@ -76,7 +76,8 @@ class Model:
                 from tagtui.engines.word_list import WordList
 
                 words = WordList.load(self.name, listed)
-                lexicon.dictionary = TrainedDictionary(words, self.tagset, lexicon.tag_totals)
+                totals = lexicon.tag_totals
+                lexicon.dictionary = TrainedDictionary(words, self.tagset, totals, self.tagmap)
             return lexicon
 
     @cached_property

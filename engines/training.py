@@ -13,7 +13,7 @@ from tagtui.corpora.spelling import normalised
 from tagtui.corpora.strings import Strings
 from tagtui.corpora.tokenizer import Rules, learn, rules_for
 from tagtui.engines.engine import Training
-from tagtui.engines.gold import choose_layers, completed
+from tagtui.engines.gold import choose_layers, completed, tagged_part
 from tagtui.engines.lemmas import train_lemmas
 from tagtui.engines.lexicon import Lexicon
 from tagtui.engines.model import Model
@@ -61,6 +61,9 @@ class Observer:
 
     wants_dev_scores = False
 
+    def words_left_out(self, count: int) -> None:
+        pass
+
     def tags_learned(self, tagset: TagSet) -> None:
         pass
 
@@ -78,17 +81,18 @@ def train(
     observer = observer or Observer()
     engine, base = engine_class(recipe.engine), recipe.base
     settings = resolve(recipe.engine, engine.options, recipe.settings)
-    if base and (base.engine_name != recipe.engine or not engine.can_continue):
-        raise UsageError(
-            f"--base: {recipe.engine} cannot continue from {base.name}, "
-            f"a {base.engine_name} model. A {DEFAULT_ENGINE} model can be continued."
-        )
+    if base:
+        _check_base(base, recipe)
     if not len(corpus):
         raise InputError("the corpus has no words to learn from. Check its name and format.")
     if tagmap := _tagmap(corpus, recipe):
         corpus, dev = tagmap.corpus(corpus), dev and tagmap.corpus(dev)
         recipe = replace(recipe, words_from=recipe.words_from and tagmap.corpus(recipe.words_from))
-    gold = choose_layers(corpus, recipe.layers)
+    whole, layers = corpus, list(choose_layers(corpus, recipe.layers))
+    corpus, dev = tagged_part(whole, layers), dev and tagged_part(dev, layers)
+    if len(corpus) < len(whole):
+        observer.words_left_out(len(whole) - len(corpus))
+    gold = choose_layers(corpus, layers)
     if base:
         gold = completed(gold, Tagger(base).tag(corpus))
     tagset = TagSet.learn(gold, recipe.tag_split, base.tagset if base else None)
@@ -112,7 +116,7 @@ def train(
     language = recipe.language or (base.language if base else None)
     rules = recipe.tokenizer or (base.tokenizer_rules if base else rules_for(language))
     if recipe.learns_tokenizer:
-        rules = learn(rules, recipe.words_from or corpus)
+        rules = learn(rules, recipe.words_from or whole)
     manifest = {
         "engine": recipe.engine,
         "options": settings,
@@ -128,7 +132,7 @@ def train(
     shared = prefixed("lexicon", lexicon.arrays()) | _lemma_arrays(corpus, tags, tagset, recipe)
     inherited = base.lexicon.dictionary if base else None
     if listed := recipe.backup or (inherited.words if inherited else None):
-        lexicon.dictionary = TrainedDictionary(listed, tagset, lexicon.tag_totals)
+        lexicon.dictionary = TrainedDictionary(listed, tagset, lexicon.tag_totals, tagmap)
         shared |= prefixed("dictionary", listed.arrays())
 
     def model_of(arrays: Mapping[str, Array]) -> Model:
@@ -159,11 +163,31 @@ def train(
     return calibrated(model_of(arrays), dev) if dev else model_of(arrays)
 
 
+def _check_base(base: Model, recipe: Recipe) -> None:
+    if base.engine_name != recipe.engine or not base.engine.can_continue:
+        raise UsageError(
+            f"--base: {recipe.engine} cannot continue from {base.name}, "
+            f"a {base.engine_name} model. A {DEFAULT_ENGINE} model can be continued."
+        )
+    if recipe.tag_split not in ("auto", base.tagset.split):
+        raise UsageError(f"--tag-split: the tags stay split as in {base.name}. Leave it out.")
+
+
 def _tagmap(corpus: Block, recipe: Recipe) -> TagMap | None:
-    if not recipe.tagmap:
-        return recipe.base.tagmap if recipe.base else None
+    base = recipe.base
+    if not recipe.tagmap or (base and base.tagmap and base.tagmap.same_as(recipe.tagmap)):
+        return base.tagmap if base else None
     tagset = TagSet.learn(choose_layers(corpus, recipe.layers), recipe.tag_split)
-    return recipe.tagmap.fitted(tagset)
+    tagmap = recipe.tagmap.fitted(tagset)
+    if base and tagmap.layer in base.layers:
+        kept = dict.fromkeys(base.tagset.values(tagmap.layer))
+        for tag in kept:
+            if (simpler := tagmap.value(tagmap.layer, tag)) not in kept:
+                raise UsageError(
+                    f"--tagmap turns {tag!r} into {simpler!r}, but {base.name} would go on "
+                    f"giving {tag!r}. Train without the map, and give it when you tag."
+                )
+    return tagmap
 
 
 def _inherited(base: Model | None) -> dict[str, Any]:

@@ -11,7 +11,7 @@ cdef class Scanner:
     cdef Table table
     cdef const unsigned char* text
     cdef Py_ssize_t size
-    cdef bint starved, spaced, quoted, after_abbreviation
+    cdef bint starved, spaced, quoted, after_abbreviation, after_amount
     cdef int32_t split
     cdef int verdict
     cdef bint dotted

@@ -291,7 +291,9 @@ class Scanner:
                 return False
         else:
             letters = self._initials(start, dot)
-            if not letters or (letters == 1 and self.table.find(key, NO_INITIAL) >= 0):
+            if letters == 1 and (self.after_amount or self.table.find(key, NO_INITIAL) >= 0):
+                return False
+            if not letters:
                 return False
             self.verdict = MAY_END
         self.dotted = self.table.separate_dot

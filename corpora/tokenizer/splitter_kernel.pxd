@@ -46,6 +46,8 @@ cdef class Splitter:
     cdef int _add_token(self, Py_ssize_t start, Py_ssize_t end, Character* first) except -1 nogil
     cdef int _add_multiword(self, Py_ssize_t start, Py_ssize_t end, int32_t split) except -1 nogil
     cdef Py_ssize_t _cut(self, Py_ssize_t start, Py_ssize_t end, int32_t width) noexcept nogil
+    cdef bint _follows_amount(self) noexcept nogil
+    cdef bint _is_list_dot(self, Py_ssize_t start) noexcept nogil
     cdef int32_t _casing(self, Py_ssize_t start, Py_ssize_t end) noexcept nogil
     cdef inline int _add_span(self, Py_ssize_t start, Py_ssize_t end) except -1 nogil
     cdef inline int _add_word(self, const unsigned char* text, Py_ssize_t size) except -1 nogil

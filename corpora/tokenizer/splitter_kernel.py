@@ -132,6 +132,7 @@ class Splitter:
                 if end > position:
                     position = end
                     continue
+            self._scanner.after_amount = self._follows_amount()
             end = self._scanner.token(position)
             if end - position > self._limit or (self._scanner.starved and not final):
                 # A token's end is known only from what follows, which must be bounded too.
@@ -263,6 +264,24 @@ class Splitter:
         # A small letter counts against a new sentence only where the writer uses capitals.
         return not (first.traits & LOWER and self._opening & UPPER)
 
+    def _follows_amount(self) -> cython.bint:
+        """Whether a digit or a degree sign is right before. A letter there is not an initial."""
+        if self._scanner.spaced or self._count <= max(self._sentence, 0):
+            return False
+        last: cython.p_const_uchar = self._spelling + self._spelled - 1
+        return ord("0") <= last[0] <= ord("9") or (last[0] == 0xB0 and (last - 1)[0] == 0xC2)
+
+    def _is_list_dot(self, start: cython.Py_ssize_t) -> cython.bint:
+        """Whether this is the dot of "2. Stir", where a small number opens the sentence."""
+        return (
+            self._scanner.after_amount
+            and self._count == self._sentence + 1
+            and self._words[self._sentence].size <= 2
+            and ord("0") <= self._spelling[self._words[self._sentence].start] <= ord("9")
+            and self._scanner.text[start] == ord(".")
+            and self._scanner.text[start + 1] in b" \t"
+        )
+
     def _end_sentence(self) -> cython.int:
         if self._sentences == self._sentence_room:
             self._sentence_room = 2 * self._sentence_room + 16
@@ -280,6 +299,8 @@ class Splitter:
     def _add_token(
         self, start: cython.Py_ssize_t, end: cython.Py_ssize_t, first: cython.pointer[Character]
     ) -> cython.int:
+        if self._is_list_dot(start):
+            self._scanner.verdict = GOES_ON
         if self._count - self._ready >= self._window_size:
             self._ready = self._count
         if self._scanner.split != WHOLE:

@@ -105,7 +105,9 @@ class Combination(Engine):
             heard = [member.heard(found) for member, found in zip(self.voters, own, strict=True)]
             pool = Pool.of(heard, len(self.tagset))
             evidence = np.concatenate([found.evidence for found in own])[pool.firsts]
-            sources = np.min([found.sources for found in own], axis=0)
+            origins = np.array([found.sources for found in own])
+            # A word that any member knows is known; a dictionary counts before a guess.
+            sources = origins.max(axis=0) * (origins != Source.MODEL).all(axis=0)
             mean = pool.mean
             union = Proposals(mean.bounds, mean.tags, mean.probabilities, evidence, sources)
             types.notes[self] = union, own

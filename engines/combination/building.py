@@ -28,6 +28,8 @@ from tagtui.errors import InputError, UsageError
 
 AUTO = "auto"
 PARTS = 5
+# The arrays behind `Model.lexicon`.
+LEXICON = ("lexicon.", "dictionary.")
 
 
 @dataclass(frozen=True)
@@ -149,12 +151,13 @@ def _contents(joining: Joining) -> tuple[dict[str, Any], dict[str, Array]]:
         "sharpness": 1.0,
         "about": about | {"members": names},
     } | ({"tagmap": asdict(joining.tagmap)} if joining.tagmap else {})
-    shared = lexicon.arrays()
-    arrays = prefixed("lexicon", shared) | prefixed("lemmas", joining.lemma_arrays())
+    dictionary = max((model.arrays.part("dictionary") for model in models), key=bool)
+    shared = prefixed("lexicon", lexicon.arrays()) | prefixed("dictionary", dictionary)
+    arrays = shared | prefixed("lemmas", joining.lemma_arrays())
     arrays |= string_arrays("engine.names", Strings.of(names))
     for number, (model, tags) in enumerate(zip(models, joining.tags, strict=True)):
         is_alike = len(model.tagset) == len(joining.tagset) and _has_lexicon(model, shared)
-        spared = ("lemmas.", "lexicon.") if is_alike else ("lemmas.",)
+        spared = ("lemmas.", *LEXICON) if is_alike else ("lemmas.",)
         needed = {k: array for k, array in model.arrays.items() if not k.startswith(spared)}
         file = np.frombuffer(pack(model.manifest, needed), np.uint8)
         arrays |= prefixed(f"engine.member{number}", {"file": file, "tags": narrowed(tags)})
@@ -163,7 +166,5 @@ def _contents(joining: Joining) -> tuple[dict[str, Any], dict[str, Array]]:
 
 def _has_lexicon(model: Model, shared: Mapping[str, Array]) -> bool:
     """Whether a member can use the combination's lexicon, as those from one corpus can."""
-    own = model.arrays.part("lexicon")
-    if model.arrays.part("dictionary") or own.keys() != shared.keys():
-        return False
-    return all(np.array_equal(own[name], shared[name]) for name in own)
+    own = {name: array for name, array in model.arrays.items() if name.startswith(LEXICON)}
+    return own.keys() == shared.keys() and all(np.array_equal(own[k], shared[k]) for k in own)

@@ -7,7 +7,7 @@ import typer
 
 from tagtui.cli import completion
 from tagtui.cli.display import say
-from tagtui.corpora.files import is_among
+from tagtui.cli.outputs import check_output
 from tagtui.engines.brill import Brill
 from tagtui.engines.brill.rule_list import with_rules
 from tagtui.engines.model import Model
@@ -65,8 +65,7 @@ def load(
 
     Example: tagtui rules load en.rules -m en:brill -o mine.tagtui
     """
-    if is_among(output, [file]):
-        raise UsageError(f"{output}: the model would overwrite the rules. Choose another name.")
+    check_output(output, [file])
     base = load_model(model)
     _brill(base)
     with_rules(base, RuleFile.read(file)).save(output)

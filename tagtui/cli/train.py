@@ -23,6 +23,7 @@ from tagtui.engines.tagmap import read_tagmap
 from tagtui.engines.tagset import TagSet
 from tagtui.errors import UsageError
 from tagtui.fallback.lexicon_index import open_lexicon
+from tagtui.lab.mismatches import check_held_out
 from tagtui.models import load_model
 
 
@@ -129,6 +130,8 @@ def train(
         about={key: value for key, value in about.items() if value},
     )
     corpus, dev_corpus = read(*corpora), read(dev) if dev else None
+    if dev_corpus and not (base or tagmap):
+        check_held_out(corpus, dev_corpus, list(choose_layers(corpus, recipe.layers))[:1])
     reporter = Reporter()
     with reporter.bar:
         if teacher:
@@ -136,7 +139,8 @@ def train(
         model = training.train(corpus, recipe, dev_corpus, reporter)
     model.save(output)
     more = f" and {model.about['taught_words']:,} model-labelled ones" if teacher else ""
-    say(f"Wrote {output}: {engine}, {', '.join(model.layers)}, from {len(corpus):,} words{more}.")
+    words = len(corpus) - reporter.left_out
+    say(f"Wrote {output}: {engine}, {', '.join(model.layers)}, from {words:,} words{more}.")
 
 
 def _with_teacher(
@@ -166,7 +170,11 @@ class Reporter(training.Observer):
     def __init__(self) -> None:
         self.bar = progress_bar()
         self._task = self.bar.add_task("Training", total=1)
-        self._epoch = 0
+        self._epoch = self.left_out = 0
+
+    def words_left_out(self, count: int) -> None:
+        self.left_out = count
+        say(f"Words left out because their tag is _: {count:,}.")
 
     def tags_learned(self, tagset: TagSet) -> None:
         how = {"none": "taken whole", "positions": "split by position"}

@@ -137,3 +137,14 @@ def test_crossval_scores_members_and_methods_on_the_same_folds(run):
     mle, tnt, weighted, _ = (engine["all"]["mean"] for engine in engines)
     assert mle < tnt == weighted
     assert run("crossval gold.tsv -e tnt --method vote").exit_code == 2
+
+
+@pytest.mark.parametrize("other", ["", "--backup words.tsv"])
+def test_keeps_the_lexicon_that_a_member_was_trained_with(run, tmp_path, other):
+    (tmp_path / "lemmas.tsv").write_text(re.sub(r"(.+)\t.+", r"\g<0>\t\1", rows()))
+    (tmp_path / "words.tsv").write_text("dives\tVBZ\tdive\n")
+    (tmp_path / "text.txt").write_text("the fish dives")
+    run("train lemmas.tsv --in-columns token,tag,lemma -e tnt --backup words.tsv -o first")
+    run(f"train gold.tsv -e mle {other} -o second")
+    run("combine first second --dev gold.tsv --method weighted -o both")
+    assert "VBZ\tdive\tbackup" in run("tag -m both text.txt -c tag,lemma,source").stdout

@@ -146,7 +146,7 @@ def test_brill_rules_load_again_after_editing(cli, write, tmp_path):
     result = cli("tag", write("in.txt", "to run\nwe run"), "-f", "tokens", "-m", new, "-c", "tag")
     assert result.stdout.split() == ["TO", "VBP", "DT", "VBP"]
     same = tmp_path / "same.rules"
-    assert "overwrite the rules" in refusal(cli("rules", "load", same, "-m", model, "-o", same), 2)
+    assert "overwrite an input" in refusal(cli("rules", "load", same, "-m", model, "-o", same), 2)
     assert "only a brill model" in refusal(cli("rules", "export", "-m", "en"), 2)
 
 

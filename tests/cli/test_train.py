@@ -93,6 +93,70 @@ def test_a_continued_model_learns_new_words_and_keeps_the_old(train, tag):
     ]
 
 
+def conllu(*sentences):
+    """From sentences such as `Cats/NOUN/NNS nap/VERB/_`."""
+    row = "{}\t{}\t_\t{}\t{}\t_\t_\t_\t_\t_\n"
+    return "".join(
+        "".join(row.format(n, *word.split("/")) for n, word in enumerate(sentence.split(), 1))
+        + "\n"
+        for sentence in sentences
+    )
+
+
+@pytest.mark.parametrize("untagged", ["Cats/_/_ nap/_/_", "Cats/_/_ nap/VERB/VBP"])
+def test_words_not_yet_tagged_teach_nothing(train, tag, tmp_path, untagged):
+    corpus = conllu("Cats/NOUN/NNS nap/VERB/VBP", *[untagged] * 3)
+    report = train(corpus, "-e", "tnt", "--dev", tmp_path / "c.conllu", name="c.conllu").stderr
+    assert f"their tag is _: {3 * untagged.count('/_/_')}." in report
+    assert tag("Cats nap", "-c", "upos,xpos").stdout.split() == ["NOUN", "NNS", "VERB", "VBP"]
+
+
+def test_a_layer_that_was_barely_begun_is_learned_only_if_asked_for(train, tag):
+    corpus = conllu("Cats/NOUN/NNS nap/VERB/VBP", *["Cats/NOUN/_ nap/VERB/_"] * 3)
+    train(corpus, "-e", "mle", name="c.conllu")
+    assert tag("Cats nap").stdout == TINY
+    train(corpus, "-e", "mle", "--layer", "xpos", name="c.conllu")
+    assert tag("Cats nap", "-c", "tag").stdout.split() == ["NNS", "VBP"]
+
+
+def test_a_blank_among_other_xpos_tags_is_a_tag(train, tag):
+    train(conllu("Nap/VERB/VB !/PUNCT/_"), "-e", "mle", name="c.conllu")
+    assert tag("Nap!", "-c", "upos,xpos").stdout.split() == ["VERB", "VB", "PUNCT", "_"]
+
+
+def test_a_compressed_model_opens(train, tag):
+    train(TINY, "-e", "mle", output="model.gz")
+    assert tag("Cats nap", model="model.gz").stdout == TINY
+
+
+def test_a_dev_corpus_in_other_tags_is_refused(train, tmp_path):
+    (tmp_path / "dev.tsv").write_text("Cats\tn\nnap\tv\n\n")
+    result = train("Cats\tNNS\nnap\tVBP\n\n", "--dev", tmp_path / "dev.tsv")
+    assert result.exit_code == 1
+    assert "dev.tsv:1: 'n' is not a tag" in result.stderr
+
+
+def test_a_base_is_never_mixed_with_other_tags(train, tag, tmp_path):
+    train("Cats\tNNS\nnap\tVBP\n\n", output="base")
+    base, tagmap = ("--base", tmp_path / "base"), tmp_path / "map.tsv"
+    assert "such as 'n'" in train("Owls\tn\nhoot\tv\n\n", *base).stderr
+    tagmap.write_text("NN*\tn\n")
+    assert "turns 'NNS' into 'n'" in train("Owls\tNNS\n\n", *base, "--tagmap", tagmap).stderr
+    assert "stay split" in train("Owls\tNNS\n\n", *base, "--tag-split", ":").stderr
+    assert not (tmp_path / "model").exists()
+    tagmap.write_text("n\tNNS\nv\tVBP\n")
+    train("Owls\tn\nhoot\tv\n\n", *base, "--tagmap", tagmap)
+    assert tag("Owls hoot", "-c", "tag").stdout.split() == ["NNS", "VBP"]
+
+
+def test_a_kept_lexicon_goes_through_the_tag_map(train, tag, tmp_path):
+    (tmp_path / "map.tsv").write_text("NN*\tn\nVB*\tv\n")
+    (tmp_path / "words.tsv").write_text("bats\tVBZ\n")
+    options = ("--tagmap", tmp_path / "map.tsv", "--backup", tmp_path / "words.tsv")
+    train("cats\tNNS\nnap\tVBP\n\n", "-e", "tnt", *options)
+    assert tag("cats bats", "-c", "tag,source").stdout.split() == ["n", "model", "v", "backup"]
+
+
 @pytest.mark.parametrize(
     ("damage", "reason"),
     [

@@ -56,6 +56,14 @@ def contents(blocks):
 
 CASES = [
     ("en", "\ufeff Snow melts.\n", "Snow melts ."),
+    ("en", "1. Boil it.\n12.\tStir.\n", "1 . Boil it . ‖ 12 . Stir ."),
+    (
+        "en",
+        "1984. Owls came. We had 2. Bats left.",
+        "1984 . ‖ Owls came . ‖ We had 2 . ‖ Bats left .",
+    ),
+    ("en", "It cost $5m. Prices fell.", "It cost $ 5 m . ‖ Prices fell ."),
+    ("en", "Bake at 90°C. Ask J. Owl.", "Bake at 90 ° C . ‖ Ask J. Owl ."),
     ("en", "Add 3 1/4 cups and\xa0stir.\n", "Add 3 1/4 cups and stir ."),
     ("en", "Tea\0is\x1fvery hot.\x1f\n", "Tea is very hot ."),
     ("en", "The gar\xadden is \u200b green.\n", "The gar\xadden is green ."),
