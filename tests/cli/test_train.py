@@ -88,8 +88,8 @@ def test_a_continued_model_learns_new_words_and_keeps_the_old(train, tag):
         == 0
     )
     assert tag("We saw quickly.", "-c", "upos").stdout.split()[2] == "PROPN"
-    assert tag("The prices fell.", "-c", "xpos,lemma").stdout.split() == [
-        *("DT", "the", "NNS", "price", "VBD", "fall", ".", ".")
+    assert tag("The prices were.", "-c", "xpos,lemma").stdout.split() == [
+        *("DT", "the", "NNS", "price", "VBD", "be", ".", ".")
     ]
 
 
