@@ -1,5 +1,7 @@
 """`tagtui corpus split`"""
 
+import re
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -13,12 +15,13 @@ from tagtui.cli.display import counting, print_json, print_table, whole
 from tagtui.cli.gold import Corpora
 from tagtui.cli.groups import grouped
 from tagtui.corpora.arrays import Array, Offsets
-from tagtui.corpora.files import replacing
+from tagtui.corpora.files import is_among, replacing
 from tagtui.errors import InputError, UsageError
 from tagtui.lab import splits
 from tagtui.lab.sources import sources_of
 
 NAMES = {2: ("train", "test"), 3: ("train", "dev", "test")}
+PART = re.compile(r"dev|(part-|train-)?\d+")
 
 
 @grouped
@@ -58,11 +61,7 @@ def split(
     suffix = "tsv" if files[0].format == "columns" else files[0].format
     parts = _parts(cutting.positions(corpora, corpus), shares, folds, kuta)
     paths = {output / f"{name}.{suffix}": sentences for name, sentences in parts.items()}
-    for path in filter(Path.exists, paths):
-        if any(map(path.samefile, corpora)):
-            raise UsageError(f"{path}: a part would overwrite the corpus. Choose another folder.")
-        if not force:
-            raise InputError(f"{path} exists. Choose another folder, or pass --force.")
+    _check_room(paths, corpora, force)
     output.mkdir(parents=True, exist_ok=True)
     for path, sentences in counting("Writing", paths.items(), len(paths)):
         with replacing(path) as written:
@@ -74,6 +73,22 @@ def split(
     else:
         cells = ((name, *map(whole, counts)) for name, *counts in rows)
         print_table("Parts", ["file", ">sentences", ">tokens"], cells)
+
+
+def _check_room(paths: Collection[Path], corpora: list[str], force: bool) -> None:
+    replaced = [path for path in paths if path.exists()]
+    for path in replaced:
+        if is_among(path, corpora):
+            raise UsageError(f"{path}: a part would overwrite the corpus. Choose another folder.")
+        if not force:
+            raise InputError(f"{path} exists. Choose another folder, or pass --force.")
+    for first in replaced[:1]:
+        for path in sorted(first.parent.glob(f"*{first.suffix}")):
+            if PART.fullmatch(path.stem) and path not in paths and not is_among(path, corpora):
+                raise InputError(
+                    f"{path} is left from another split, and would overlap the new parts. "
+                    "Remove it, or choose another folder."
+                )
 
 
 def _parts(

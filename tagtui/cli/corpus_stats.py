@@ -13,10 +13,10 @@ from tagtui.cli.display import counting, percent, print_json, print_table, whole
 from tagtui.cli.gold import Corpora
 from tagtui.cli.groups import grouped
 from tagtui.corpora.block import Block
-from tagtui.engines.gold import choose_layers, parse_layers
+from tagtui.engines.gold import parse_layers
 from tagtui.lab import splits
+from tagtui.lab.layers import scored_layers, simplified
 from tagtui.lab.mismatches import check_held_out
-from tagtui.lab.predicted import simplified
 from tagtui.lab.report import Report
 from tagtui.lab.statistics import Census
 
@@ -60,8 +60,7 @@ def stats(
     """
     percents = training_sizes(sizes, [] if test else [90], held_out=not test)
     corpus = cutting.source.read(*corpora)
-    layers = parse_layers(layer) or tuple(choose_layers(corpus))[:1]
-    choose_layers(corpus, layers)
+    layers = scored_layers(corpus, parse_layers(layer), tagmap)
     parts = [corpus, cutting.source.read(test)] if test else [corpus]
     parts = simplified(parts, tagmap, layers)
     for other in parts[1:]:

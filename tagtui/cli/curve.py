@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tagtui.cli.cutting import hold_out, training_sizes
+from tagtui.cli.cutting import check_apart, hold_out, training_sizes
 from tagtui.cli.display import percent, print_json, print_table, whole
 from tagtui.cli.experiment import ExperimentOptions
 from tagtui.cli.gold import Corpora
@@ -43,6 +43,7 @@ def curve(
     Example: tagtui curve corpus.conllu -e tnt,crf --plot curve.svg
     """
     percents = training_sizes(sizes, splits.KUTA_SIZES, held_out=not test)
+    check_apart(*corpora, test)
     if plot:
         plots.check_picture(plot)
     recipes, corpus = experiment.recipes(), experiment.read(*corpora)

@@ -32,8 +32,7 @@ class CuttingOptions:
     ] = None
 
     def positions(self, paths: Sequence[str], corpus: Block) -> Array:
-        if len({Path(path).resolve() for path in paths}) < len(paths):
-            raise UsageError("a file is named twice, so the parts would overlap. Name each once.")
+        check_apart(*paths)
         if not self.stratify:
             return splits.shuffled(corpus, self.source.seed)
         firsts = np.array([sentences[0] for sentences in sentences_by_file(corpus)])
@@ -46,6 +45,12 @@ class CuttingOptions:
                     "vrt. Put each in a file of its own, and pass --stratify file."
                 )
         return splits.stratified(corpus, firsts, self.source.seed)
+
+
+def check_apart(*paths: str | None) -> None:
+    named = [Path(path).resolve() for path in paths if path]
+    if len(set(named)) < len(named):
+        raise UsageError("a file is named twice, so the parts would overlap. Name each once.")
 
 
 def hold_out(positions: Array, option: str) -> tuple[Array, Offsets]:

@@ -14,9 +14,11 @@ from tagtui.cli.tagging import TaggingOptions
 from tagtui.corpora.block import Block
 from tagtui.engines.gold import parse_layers
 from tagtui.engines.model import LAYERS, Model
+from tagtui.engines.tagmap import WORD_CLASS
 from tagtui.errors import UsageError
-from tagtui.lab.evaluation import Evaluation, Result, common_layer
-from tagtui.lab.predicted import named_like, score_predicted, simplified
+from tagtui.lab.evaluation import Evaluation, Result
+from tagtui.lab.layers import common_layer, scored_layers, simplified
+from tagtui.lab.predicted import named_like, score_predicted
 from tagtui.lab.raw import raw_report, running_text, score_text
 from tagtui.lab.report import Report, evaluation_report
 from tagtui.lab.rule_effects import rule_effects
@@ -64,12 +66,16 @@ def eval(
     if raw and (layers or train):
         raise UsageError("--raw scores every layer on all words. Leave out --layer and --train.")
     specs = tagging.specs() if tagging.model or tagging.engine or not predicted else []
+    if tagging.rules and not specs:
+        raise UsageError("--rules cannot change another tool's output. Name a model with -m.")
     corpus = source.read(*gold)
     outputs = {path: named_like(corpus, source.read(path)) for path in predicted or ()}
     if raw:
         report = _raw_report(gold, source, corpus, specs, outputs, tagging.tagmap)
     else:
         models = [(spec, load_model(spec.model, spec.engine)) for spec in specs]
+        if not layers and not models and tagging.tagmap not in (None, WORD_CLASS):
+            layers = scored_layers(corpus, (), tagging.tagmap)
         if not layers and len(models) + len(outputs) > 1:
             offers = {path: tuple(output.given) for path, output in outputs.items()}
             layers = common_layer(corpus, offers | {m.name: _offered(s, m) for s, m in models})

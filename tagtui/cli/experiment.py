@@ -14,9 +14,11 @@ from tagtui.corpora.block import Block
 from tagtui.engines.gold import parse_layers
 from tagtui.engines.options import parse_settings, resolve
 from tagtui.engines.registry import DEFAULT_ENGINE, engine_class
+from tagtui.engines.rules.rule_file import RuleFile
 from tagtui.engines.tagmap import read_tagmap
 from tagtui.engines.training import Recipe
 from tagtui.errors import UsageError
+from tagtui.lab.layers import scored_layers
 from tagtui.lab.trials import Bench, Runner
 from tagtui.stream.workers import start_workers
 
@@ -38,6 +40,7 @@ class ExperimentOptions:
     ] = None
     tag_split: options.TagSplit = "auto"
     tagmap: options.TagMap = None
+    rules: options.Rules = None
     cutting: CuttingOptions
     jobs: options.Jobs = 0
     cluster: options.Cluster = None
@@ -65,7 +68,11 @@ class ExperimentOptions:
         ]
 
     def bench(self, corpora: Sequence[Block], tagmaps: Sequence[str] = ()) -> Bench:
-        return Bench(corpora, parse_layers(self.layer), list(map(read_tagmap, tagmaps)))
+        """`tagmaps` are for scoring again, after tagging."""
+        layers = parse_layers(self.layer)
+        scored = scored_layers(corpora[0], layers, self.tagmap or next(iter(tagmaps), None))
+        rules = None if self.rules is None else RuleFile.read(self.rules)
+        return Bench(corpora, layers, scored, list(map(read_tagmap, tagmaps)), rules)
 
     @contextmanager
     def runner(self, bench: Bench, tasks: int | None = None) -> Iterator[Runner]:

@@ -9,7 +9,7 @@ import numpy as np
 import typer
 
 from tagtui.cli import options
-from tagtui.cli.cutting import hold_out
+from tagtui.cli.cutting import check_apart, hold_out
 from tagtui.cli.display import percent, print_json, print_table, say
 from tagtui.cli.experiment import ExperimentOptions, by_engine
 from tagtui.cli.gold import Corpora
@@ -57,13 +57,11 @@ def tune(
     """
     if dev and folds:
         raise UsageError("choose on --dev or by --folds, not both.")
-    named = [Path(path).resolve() for path in (*corpora, dev, test) if path]
-    if len(set(named)) < len(named):
-        raise UsageError("the corpus, --dev and --test must be different files.")
+    check_apart(*corpora, dev, test)
     recipes, corpus = experiment.recipes(), experiment.read(*corpora)
     values = {name: options.listed(text) for name, text in parse_settings(tries or []).items()}
     asked = by_engine([recipe.engine for recipe in recipes], values)
-    spaces = [search_space(recipe, asked[recipe.engine]) for recipe in recipes]
+    spaces = [search_space(recipe, asked[recipe.engine] if tries else None) for recipe in recipes]
     bench = experiment.bench([corpus, *(experiment.read(path) for path in (dev, test) if path)])
     everything, positions = bench.sentences[0], experiment.cutting.positions(corpora, corpus)
     if folds:

@@ -31,7 +31,10 @@ class Plan:
 
 
 def run_fold(bench: Bench, task: tuple[Plan, Split]) -> list[Outcome]:
-    """Each member's outcome, and then each method's, whose time includes its members'."""
+    """Each member's outcome, and then each method's, whose time includes its members'.
+
+    Rules follow the methods alone, since they may name members.
+    """
     plan, split = task
     if (count := len(split.training)) < 2:
         raise InputError("a fold has too few sentences to learn weights from. Give more text.")
@@ -42,7 +45,7 @@ def run_fold(bench: Bench, task: tuple[Plan, Split]) -> list[Outcome]:
         started = time.process_time()
         models.append(train(training, recipe))
         seconds = time.process_time() - started
-        outcomes.append(bench.outcome(models[-1], split, len(training), seconds))
+        outcomes.append(bench.outcome(models[-1], split, len(training), seconds, ruled=False))
     started = time.process_time() - sum(outcome.training_seconds for outcome in outcomes)
     combiner = Combiner(models, dev)
     shared = time.process_time() - started

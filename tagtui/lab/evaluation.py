@@ -1,7 +1,7 @@
 """Models, and the output of other tools, side by side on one gold corpus."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, product
 
@@ -10,8 +10,6 @@ import numpy as np
 from tagtui.corpora.arrays import Flags, Keys, bounds_of
 from tagtui.corpora.block import Block
 from tagtui.engines.model import Model
-from tagtui.engines.tagset import TAG_LAYERS
-from tagtui.lab.mismatches import missing_layer
 from tagtui.lab.scoring import Pair, Score, Scorer, Share
 from tagtui.lab.significance import Difference
 from tagtui.stream.spec import TaggerSpec
@@ -135,12 +133,3 @@ def compare(gold: Block, results: Sequence[Result], seed: int) -> list[Compariso
 def oracle(results: Sequence[Result]) -> Share:
     """The tokens that at least one got right: the most that choosing among them could reach."""
     return Share.of(np.logical_or.reduce([result.right for result in results]))
-
-
-def common_layer(gold: Block, offers: Mapping[str, Sequence[str]]) -> tuple[str]:
-    """The first tag layer that the gold has, and every model or file in `offers`."""
-    for layer in TAG_LAYERS:
-        if all(layer in offer for offer in (gold.given, *offers.values())):
-            return (layer,)
-    has = "; ".join(f"{name} has {', '.join(offer) or 'no tags'}" for name, offer in offers.items())
-    raise missing_layer(gold, "layer that all share", has)

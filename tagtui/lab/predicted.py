@@ -7,10 +7,9 @@ from tagtui.corpora.block import Block
 from tagtui.corpora.formats.gold import UNIVERSAL_TAGS
 from tagtui.corpora.keys_kernel import KeyIndex
 from tagtui.corpora.strings import Strings
-from tagtui.engines.gold import choose_layers
-from tagtui.engines.tagmap import read_tagmap
-from tagtui.engines.tagset import TAG_LAYERS, TagSet
-from tagtui.lab.evaluation import Result, common_layer
+from tagtui.engines.tagset import TAG_LAYERS
+from tagtui.lab.evaluation import Result
+from tagtui.lab.layers import common_layer, simplified
 from tagtui.lab.mismatches import check_tags, check_words, missing_layer
 from tagtui.lab.scoring import Marks
 from tagtui.lab.vocabulary import Vocabulary
@@ -70,12 +69,3 @@ def named_like(gold: Block, output: Block) -> Block:
         return int((known.find(keys) >= 0).sum())
 
     return replace(output, given=given | {max((*own, "xpos", "upos"), key=fit): tags})
-
-
-def simplified(corpora: list[Block], tagmap: str | None, layers: Sequence[str] = ()) -> list[Block]:
-    """The corpora under a tag map that is fitted to the first."""
-    if not tagmap:
-        return corpora
-    tags = choose_layers(corpora[0], () if "xpos" in layers or "lemma" in layers else layers)
-    fitted = read_tagmap(tagmap).fitted(TagSet.learn(tags))
-    return [fitted.corpus(corpus) for corpus in corpora]

@@ -10,10 +10,12 @@ from tagtui.corpora.arrays import Offsets
 from tagtui.corpora.block import Block
 from tagtui.engines.gold import choose_layers
 from tagtui.engines.model import Model
+from tagtui.engines.rules.rule_file import RuleFile
 from tagtui.engines.tagmap import TagMap
 from tagtui.engines.training import Recipe, train
+from tagtui.errors import InputError
 from tagtui.lab.mismatches import check_held_out
-from tagtui.lab.scoring import Score, Scorer
+from tagtui.lab.scoring import Score, score
 from tagtui.stream.spec import TaggerSpec
 
 
@@ -48,12 +50,18 @@ class Bench:
     """The corpora of an experiment, end to end, which workers share."""
 
     def __init__(
-        self, corpora: Sequence[Block], layers: Sequence[str], tagmaps: Sequence[TagMap] = ()
+        self,
+        corpora: Sequence[Block],
+        layers: Sequence[str],
+        scored: Sequence[str] = (),
+        tagmaps: Sequence[TagMap] = (),
+        rules: RuleFile | None = None,
     ) -> None:
+        """Models learn `layers`, or all, and are scored in `scored`, or the first."""
         first, *others = corpora
         learned = choose_layers(first, layers)
-        self.layers = tuple(layers) or tuple(learned)[:1]
-        self.tagmaps = tagmaps
+        self.layers = tuple(scored) or tuple(learned)[:1]
+        self.tagmaps, self.rules = tagmaps, rules
         for other in others:
             check_held_out(first, other, self.layers)
         # Lemmas are not scored, so they are not learned. In a held-out corpus, the words stand
@@ -74,14 +82,20 @@ class Bench:
         model = train(training, trial.recipe)
         return self.outcome(model, trial.split, len(training), time.process_time() - started)
 
-    def outcome(self, model: Model, split: Split, words: int, seconds: float) -> Outcome:
+    def outcome(
+        self, model: Model, split: Split, words: int, seconds: float, ruled: bool = True
+    ) -> Outcome:
         test = self.corpus.select(split.test)
 
-        def score(tagmap: TagMap | None) -> Score:
-            return Scorer(TaggerSpec(tagmap=tagmap).around(model), test, self.layers).score(test)
+        def scored(tagmap: TagMap | None) -> Score:
+            spec = TaggerSpec(tagmap=tagmap, rules=self.rules if ruled else None)
+            try:
+                return score(spec.around(model), test, self.layers)
+            except InputError as error:
+                raise InputError(f"with a model of {words:,} of the words: {error}") from None
 
-        simplified = {tagmap.name: score(tagmap) for tagmap in self.tagmaps}
-        return Outcome(score(None), words, seconds, simplified)
+        simplified = {tagmap.name: scored(tagmap) for tagmap in self.tagmaps}
+        return Outcome(scored(None), words, seconds, simplified)
 
 
 def rotated(folds: Sequence[Offsets]) -> list[Split]:

@@ -39,10 +39,10 @@ def candidates(option: Option) -> list[Any]:
     return sorted({kind(min(max(step, low), high)) for step in steps})
 
 
-def search_space(recipe: Recipe, asked: Mapping[str, Sequence[str]]) -> dict[str, list[Any]]:
+def search_space(recipe: Recipe, asked: Mapping[str, Sequence[str]] | None) -> dict[str, list[Any]]:
     """The values that were asked for; else those of every option that the recipe leaves open."""
     options = engine_class(recipe.engine).options
-    if asked:
+    if asked is not None:
         return {o.name: list(map(o.parse, asked[o.name])) for o in options if o.name in asked}
     return {o.name: candidates(o) for o in options if o.name not in recipe.settings}
 
@@ -85,7 +85,7 @@ class Log:
 def fingerprint(bench: Bench, recipe: Recipe, splits: Sequence[Split]) -> str:
     """Of all that a trial's score depends on, but for the engine's options."""
     corpus = bench.corpus
-    plan = version("tagtui"), replace(recipe, settings={}), bench.layers
+    plan = version("tagtui"), replace(recipe, settings={}), bench.layers, bench.rules
     digest = hashlib.sha256(repr(plan).encode())
     for split in splits:
         for part in map(corpus.select, (split.training, split.test)):

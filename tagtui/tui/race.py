@@ -13,7 +13,7 @@ from textual.signal import Signal
 from tagtui.corpora.block import Block
 from tagtui.corpora.formats import Reading
 from tagtui.engines.tagger import Tagger
-from tagtui.lab.evaluation import common_layer
+from tagtui.lab.layers import common_layer
 from tagtui.lab.scoring import Marks, Pair, Score, Scorer, joint_names
 from tagtui.stream.spec import TaggerSpec
 from tagtui.tui.jobs import in_background, spawn

@@ -127,3 +127,9 @@ def test_split_overwrites_nothing_unasked(cli, tmp_path):
 def test_refuses_shares_that_are_no_whole(cli, fishing, tmp_path, shares):
     result = cli("corpus", "split", fishing, "--shares", shares, "-o", tmp_path / "parts")
     assert (result.exit_code, (tmp_path / "parts").exists()) == (2, False)
+
+
+def test_fewer_folds_leave_no_old_ones_to_overlap_them(cli, fishing, tmp_path):
+    assert cli("corpus", "split", fishing, "-k", 3, "-o", tmp_path).exit_code == 0
+    again = cli("corpus", "split", fishing, "-k", 2, "-o", tmp_path, "--force")
+    assert "03.tsv is left from another split" in again.stderr

@@ -160,3 +160,7 @@ def test_picks_one_of_several_right_tags_by_the_seed(report, tagged):
 
     assert 130 < right(1) == right(1) < 170
     assert len(set(map(right, range(4)))) > 1
+
+
+def test_rules_without_a_model_are_not_ignored(cli, fishing):
+    assert cli("eval", fishing, "--predicted", fishing, "--rules", "my.rules").exit_code == 2

@@ -198,3 +198,43 @@ def test_a_cluster_gives_the_same_figures(report, learned, fishing, tmp_path):
         for arguments, key in ((crossval, "engines"), (scoring, "models")):
             [there] = report(*arguments, "--cluster", cluster.scheduler_address)[key]
             assert there["all"] == report(*arguments, *ONE_JOB)[key][0]["all"]
+
+
+def test_experiments_follow_rules(cli, report, fishing, tmp_path):
+    rules = tmp_path / "my.rules"
+    rules.write_text("change * to noun:sg if -1 det:sg\nchange * to verb:now if -2 det:*\n")
+
+    def runs(*more):
+        shared = fishing, "-e", "mle", *ONE_JOB, *more
+        return (
+            report("crossval", *shared, "-k", 2)["engines"][0]["all"]["mean"],
+            report("curve", *shared, "--sizes", 50)["engines"][0]["points"][0]["all"]["accuracy"],
+            report("tune", *shared)["engines"][0]["best"]["all"],
+        )
+
+    assert all(np.array(runs("--rules", rules)) > runs())
+    rules.write_text("prefer mle")
+    combined = "-e", "mle,tnt", "--method", "weighted", "-k", 2, "--rules", rules, *ONE_JOB
+    mle, tnt, weighted = (it["all"] for it in report("crossval", fishing, *combined)["engines"])
+    assert weighted == mle != tnt
+
+
+def test_try_leaves_an_engine_that_it_does_not_name_alone(report, fishing):
+    found = report("tune", fishing, "-e", "mle,tnt", "--try", "tnt.order=1,2", *ONE_JOB)
+    assert [len(engine["trials"]) for engine in found["engines"]] == [1, 2]
+
+
+def test_curve_does_not_score_on_its_training_file(cli, fishing):
+    assert "named twice" in cli("curve", fishing, "--test", fishing).stderr
+
+
+def test_the_layer_that_a_tag_map_fits_is_the_one_scored(report, tmp_path):
+    corpus, tagmap = tmp_path / "both.tsv", tmp_path / "map.tsv"
+    corpus.write_text("token\txpos\tupos\n" + "Al\tNNP\tPROPN\nnaps\tVBZ\tVERB\n\n" * 4)
+    tagmap.write_text("PROPN\tNOUN\n")
+    for option in ("--tagmap", "--score-tagmap"):
+        found = report("crossval", corpus, "-e", "mle", "-k", 2, option, tagmap, *ONE_JOB)
+        assert found["layer"] == "upos"
+    assert report("corpus", "stats", corpus, "--tagmap", tagmap)["tag_frequencies"]["NOUN"] == 4
+    [scored] = report("eval", corpus, "--predicted", corpus, "--tagmap", tagmap)["models"]
+    assert list(scored["tags"]) == ["NOUN", "VERB"]
