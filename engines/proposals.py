@@ -36,12 +36,12 @@ class Distributions:
 
     def entries(self, rows: Array) -> tuple[Offsets, Offsets]:
         """The bounds that these rows would have alone, and where their entries now stand."""
-        starts, ends = self.bounds[rows], self.bounds[rows + 1]
+        starts, ends = self.bounds.take(rows), self.bounds[1:].take(rows)
         return bounds_of(ends - starts), ranges(starts, ends)
 
     def of_rows(self, rows: Array) -> "Distributions":
         bounds, kept = self.entries(rows)
-        return Distributions(bounds, self.tags[kept], self.probabilities[kept])
+        return Distributions(bounds, self.tags.take(kept), self.probabilities.take(kept))
 
     def spliced(self, rows: Array, others: "Distributions") -> "Distributions":
         """These distributions, with `others` in the place of the given rows."""

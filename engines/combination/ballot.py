@@ -86,7 +86,7 @@ class Method(ABC):
 
     @abstractmethod
     def scores(self, ballot: Ballot, tokens: Offsets) -> Distributions:
-        """Candidates for these tokens, with scores that are not negative."""
+        """Candidates for these tokens, with scores of which the highest wins."""
 
     @abstractmethod
     def posteriors(self, ballot: Ballot) -> Distributions: ...

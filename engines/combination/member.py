@@ -18,7 +18,8 @@ class Member:
     """`joined[tag]` is the combination's tag for one of the model's."""
 
     def __init__(self, model: Model, joined: Ids, tag_count: int) -> None:
-        self.model, self.engine, self.joined = model, model.engine, joined
+        self.engine, self._names = model.engine, joined
+        self._is_alike = np.array_equal(joined, np.arange(len(joined)))
         counts = model.lexicon.tag_totals + 1
         order = np.lexsort((-counts, joined))
         ranks = np.arange(len(order)) - joined[order].searchsorted(joined[order])
@@ -27,7 +28,10 @@ class Member:
         self._finer = Distributions(bounds, kept, counts[kept].astype(np.float32)).normalised()
 
     def heard(self, found: Distributions) -> Distributions:
-        return Distributions(found.bounds, self.joined[found.tags], found.probabilities)
+        return Distributions(found.bounds, self._joined(found.tags), found.probabilities)
+
+    def _joined(self, tags: Ids) -> Ids:
+        return tags if self._is_alike else self._names.take(tags)
 
     def prepare(
         self, types: WordTypes, own: Proposals, rows: Offsets, imposed: Proposals
@@ -48,7 +52,7 @@ class Member:
 
     def answers(self, text: Text, number: int) -> Ids:
         own = self.view(text, number)
-        tags: Ids = self.joined[self.engine.choose(own)]
+        tags = self._joined(self.engine.choose(own))
         if len(mute := _mute(own)):
             tags[mute] = text.proposals.tags[text.proposals.bounds[text.rows[mute]]]
         return tags
@@ -73,4 +77,4 @@ class Member:
 def _mute(own: Text) -> Array:
     """The tokens for which a member has none of the imposed tags, and so follows the proposals."""
     able = own.prepared.by_type["member.able"]
-    return np.flatnonzero(~able[own.rows])
+    return np.empty(0, np.int64) if able.all() else np.flatnonzero(~able[own.rows])
