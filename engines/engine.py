@@ -30,6 +30,8 @@ class Training:
     seed: int
     # The arrays of the model to continue from, whose tags are the first of `tagset`.
     base: Arrays | None
+    # The share of the corpus that it gets wrong.
+    base_error: float
     # Call with the share of the work that is done.
     progress: Callable[[float], None]
     # Call after an epoch, with a way to get the arrays so far, to have them scored on dev.

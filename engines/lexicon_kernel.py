@@ -251,7 +251,7 @@ class Proposer:
         for word in range(words):
             soon: cython.Py_ssize_t = min(word + 3, words - 1)
             node: int32_t = _narrowest(cython.address(chains[soon, 0]), chains.shape[1])
-            for i in range(0, cython.sizeof(Memo), 56):
+            for i in range(0, cython.cast(cython.int, cython.sizeof(Memo)), 56):
                 prefetch(cython.cast(cython.p_char, self.memos + node % MEMOS) + i)
             for i in range(4, chains.shape[1]):
                 prefetch(cython.address(self.suffixes.bounds[chains[soon, i]]))

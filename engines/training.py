@@ -93,8 +93,9 @@ def train(
     if len(corpus) < len(whole):
         observer.words_left_out(len(whole) - len(corpus))
     gold = choose_layers(corpus, layers)
-    if base:
-        gold = completed(gold, Tagger(base).tag(corpus))
+    earlier = Tagger(base).tag(corpus) if base else None
+    if earlier:
+        gold = completed(gold, earlier)
     tagset = TagSet.learn(gold, recipe.tag_split, base.tagset if base else None)
     if dev is not None and tagset.main not in dev.given:
         raise InputError(
@@ -154,6 +155,7 @@ def train(
         settings=settings,
         seed=recipe.seed,
         base=base.arrays.part("engine") if base else None,
+        base_error=float((earlier.tags != tags).mean()) if earlier else 1.0,
         progress=observer.progressed,
         checkpoint=checkpoint,
     )

@@ -22,8 +22,9 @@ MATRIX_RATE = 0.005
 TAG_RATE = 0.03
 BIAS_RATE = 0.1
 TRANSITION_RATE = 0.03
-# A continued model learns more gently, so that it keeps what it knew.
-BASE_RATE = 0.5
+# A continued model learns the more gently the less it gets wrong, so that it keeps what it knew.
+BASE_RATE_PER_ERROR = 2.5
+BASE_RATES = (0.08, 0.6)
 EMBEDDING_INERTIA = 0.003
 TAG_INERTIA = 0.01
 # Rare features start at zero, so that one that is never learned adds no noise.
@@ -110,7 +111,9 @@ class Learner:
     def run(self) -> dict[str, Array]:
         training = self._training
         epochs = training.settings["epochs"]
-        rate = training.settings["rate"] * (BASE_RATE if training.base else 1)
+        rate = training.settings["rate"]
+        if training.base:
+            rate *= np.clip(BASE_RATE_PER_ERROR * training.base_error, *BASE_RATES)
         for epoch in range(epochs):
             cases, windows = self._shuffled(epoch)
             size = len(cases)

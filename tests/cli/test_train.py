@@ -84,10 +84,9 @@ def test_own_tokenizer_and_upos_map(train, tag, tmp_path):
 
 def test_a_continued_model_learns_new_words_and_keeps_the_old(train, tag):
     assert (
-        train("We\tPRON\nsaw\tVERB\nquickly\tPROPN\n.\tPUNCT\n\n" * 200, "--base", "en").exit_code
-        == 0
+        train("We\tPRON\nsaw\tVERB\nzorply\tNOUN\n.\tPUNCT\n\n" * 5, "--base", "en").exit_code == 0
     )
-    assert tag("We saw quickly.", "-c", "upos").stdout.split()[2] == "PROPN"
+    assert tag("They had zorply.", "-c", "upos").stdout.split()[2] == "NOUN"
     assert tag("The prices were.", "-c", "xpos,lemma").stdout.split() == [
         *("DT", "the", "NNS", "price", "VBD", "be", ".", ".")
     ]

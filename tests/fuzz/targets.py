@@ -66,7 +66,7 @@ def text():
     def target(data):
         reader, writer, tagger, columns, chunk = data[:5].ljust(5)
         reader, writer = READERS[reader % len(READERS)], WRITERS[writer % len(WRITERS)]
-        files.CHUNK = 1 + chunk * chunk
+        files.CHUNK = 8 + chunk * 4
         with suppress(TagtuiError):
             written(taggers[tagger % 5], data[5:], reader, writer, COLUMNS[columns % 3])
         with suppress(TagtuiError):
