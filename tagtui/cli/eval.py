@@ -13,11 +13,11 @@ from tagtui.cli.groups import grouped
 from tagtui.cli.tagging import TaggingOptions
 from tagtui.corpora.block import Block
 from tagtui.engines.gold import parse_layers
-from tagtui.engines.model import LAYERS, Model
+from tagtui.engines.model import LAYERS
 from tagtui.engines.tagmap import WORD_CLASS
 from tagtui.errors import UsageError
 from tagtui.lab.evaluation import Evaluation, Result
-from tagtui.lab.layers import common_layer, scored_layers, simplified
+from tagtui.lab.layers import common_layer, offered, scored_layers, simplified
 from tagtui.lab.predicted import named_like, score_predicted
 from tagtui.lab.raw import raw_report, running_text, score_text
 from tagtui.lab.report import Report, evaluation_report
@@ -78,7 +78,7 @@ def eval(
             layers = scored_layers(corpus, (), tagging.tagmap)
         if not layers and len(models) + len(outputs) > 1:
             offers = {path: tuple(output.given) for path, output in outputs.items()}
-            layers = common_layer(corpus, offers | {m.name: _offered(s, m) for s, m in models})
+            layers = common_layer(corpus, offers | {m.name: offered(s, m) for s, m in models})
         results = _run(Evaluation(corpus, models, layers), tagging.jobs(jobs, cluster), cluster)
         training = named_like(corpus, source.read(*train)) if train else None
         results += [
@@ -128,10 +128,3 @@ def _raw_report(
         reports.append(score_text(scorer, gold, text))
     reports += [raw_report(path, *simplified([gold, out], tagmap)) for path, out in outputs.items()]
     return {"models": reports}
-
-
-def _offered(spec: TaggerSpec, model: Model) -> Sequence[str]:
-    """The layers that a model may be scored in. A tag map is meant for the one that it fits."""
-    if spec.tagmap and spec.tagmap.rows:
-        return [spec.around(model).tagmaps[-1].layer]
-    return model.layers

@@ -54,7 +54,7 @@ class Evaluation:
     def pieces(self) -> list[range]:
         """Runs of sentences. They do not depend on the number of workers, so no result does."""
         ends = self.gold.sentence_ends
-        cuts = np.unique(ends.searchsorted(np.arange(0, len(self.gold), PIECE), "right")).tolist()
+        cuts = sorted({*ends.searchsorted(np.arange(0, len(self.gold), PIECE), "right").tolist()})
         return list(map(range, cuts, [*cuts[1:], len(ends)]))
 
     def parts(self, workers: Workers["Evaluation"]) -> Iterator[Result]:

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from tagtui.corpora.block import Block
 from tagtui.engines.gold import choose_layers
+from tagtui.engines.model import Model
 from tagtui.engines.tagmap import read_tagmap
 from tagtui.engines.tagset import TAG_LAYERS, TagSet
 from tagtui.lab.mismatches import missing_layer
+from tagtui.stream.spec import TaggerSpec
 
 
 def scored_layers(corpus: Block, asked: Sequence[str], tagmap: str | None) -> tuple[str, ...]:
@@ -15,6 +17,13 @@ def scored_layers(corpus: Block, asked: Sequence[str], tagmap: str | None) -> tu
     if tagmap and not asked and (rows := read_tagmap(tagmap)).rows:
         return (rows.fitted(TagSet.learn(tags)).layer,)
     return tuple(asked) or tuple(tags)[:1]
+
+
+def offered(spec: TaggerSpec, model: Model) -> Sequence[str]:
+    """The layers that a model may be scored in. A tag map is meant for the one that it fits."""
+    if spec.tagmap and spec.tagmap.rows:
+        return [spec.around(model).tagmaps[-1].layer]
+    return model.layers
 
 
 def common_layer(gold: Block, offers: Mapping[str, Sequence[str]]) -> tuple[str]:

@@ -13,7 +13,7 @@ from textual.signal import Signal
 from tagtui.corpora.block import Block
 from tagtui.corpora.formats import Reading
 from tagtui.engines.tagger import Tagger
-from tagtui.lab.layers import common_layer
+from tagtui.lab.layers import common_layer, offered
 from tagtui.lab.scoring import Marks, Pair, Score, Scorer, joint_names
 from tagtui.stream.spec import TaggerSpec
 from tagtui.tui.jobs import in_background, spawn
@@ -161,7 +161,7 @@ class Race:
             members = english or await self._opened(with_bundled_engines(TaggerSpec(DEMO_LANGUAGE)))
         layers = entry.layers if entry.gold else ()
         if not layers and len(members) > 1:
-            layers = common_layer(gold, {it.name: it.model.layers for it in members})
+            layers = common_layer(gold, {it.name: offered(it.spec, it.model) for it in members})
         lanes = []
         for member, label in zip(members, labels_of(members), strict=True):
             with reporting(self._app, f"{member.name} cannot race"):

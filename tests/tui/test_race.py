@@ -3,6 +3,7 @@ import time
 from pathlib import Path
 
 from tagtui.engines.rules.rule_file import RuleFile
+from tagtui.engines.tagmap import TagMap
 from tagtui.stream.spec import TaggerSpec
 from tagtui.tui import race
 
@@ -79,3 +80,10 @@ async def test_the_demo_runs_without_another_languages_rules(run):
     async with run(specs=[TaggerSpec("it:tnt", rules=rules)]) as user:
         await user.press("2")
         assert "crf" in [lane.label for lane in user.app.race.lanes]
+
+
+async def test_the_race_scores_the_layer_that_a_tag_map_fits(run, tiny):
+    Path("gold.tsv").write_text("token\txpos\tupos\nWe\tPRP\tPRON\n")
+    specs = [TaggerSpec(str(it), tagmap=TagMap("map", {"PRON": "NOUN"})) for it in tiny.values()]
+    async with run(specs=specs, gold="gold.tsv") as user:
+        await user.sees("gold.tsv · UPOS")
