@@ -38,7 +38,7 @@ def convert(
         typer.Option(metavar="HOW", help="gz, bz2, xz or none.", show_default="as each input is"),
     ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Convert what is up to date as well.")
+        bool, typer.Option("--force", help="Convert what is up to date or edited as well.")
     ] = False,
     tagging: TaggingOptions,
     source: options.ReadingOptions,
@@ -55,7 +55,7 @@ def convert(
     """
     start = time.perf_counter()
     job = Job(tagging.specs(), source.reading(), options.listed(columns), top, tags=not no_tag)
-    batch = Batch(job, paths, Layout(output, to, compress), glob or (), force)
+    batch = Batch(job, paths, Layout(output, to, compress), glob or (), force, tagging.files())
     count = tagging.jobs(jobs, cluster)
     with start_workers(job, count, cluster, batch.tasks) as workers, progress_bar() as bar:
         task = bar.add_task("Converting", total=batch.size)

@@ -1,6 +1,7 @@
 """The options of every command that tags: `tagging: TaggingOptions`, under `@grouped`."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from tagtui.cli import options
 from tagtui.cli.fallbacks import FallbackOptions
@@ -34,6 +35,11 @@ class TaggingOptions:
             for model in self.model or [DEFAULT_MODEL]
             for engine in engines or [None]
         ]
+
+    def files(self) -> list[Path | str]:
+        """What these options name that may be a file."""
+        named = *(self.model or ()), self.tagmap, self.rules, *self.unknown.fallbacks.files
+        return list(filter(None, named))
 
     def jobs(self, asked: int | None, cluster: str | None = None) -> int | None:
         """The workers to use. Only one process may ask the web, to keep its pace and limit."""

@@ -9,7 +9,7 @@ from tagtui.corpora import files
 from tagtui.stream.converting import convert_file, convert_files
 from tagtui.stream.job import Job
 from tagtui.stream.journal import Journal
-from tagtui.stream.plan import Conversion, Layout, plan
+from tagtui.stream.plan import Conversion, Layout, plan, refuse_overwriting
 from tagtui.stream.workers import Workers
 
 # A worker is given files until they come to this many bytes, or this number.
@@ -38,7 +38,9 @@ class Batch:
         layout: Layout,
         patterns: Sequence[str] = (),
         force: bool = False,
+        protected: Iterable[Path | str] = (),
     ) -> None:
+        """No output may replace an input, nor any `protected` file, such as a lexicon."""
         if layout.format:
             job.check(layout.format)
         self._job, self._folder = job, layout.folder
@@ -46,8 +48,11 @@ class Batch:
         planned = plan(paths, patterns, layout, job.reading, self._journal.is_output)
         for format in {conversion.format for conversion in planned}:
             job.check(format)
-        self._due = [c for c in planned if force or not self._journal.is_current(c)]
-        self.summary = Summary(skipped=len(planned) - len(self._due))
+        refuse_overwriting(planned, protected)
+        due = [c for c in planned if force or not self._journal.is_current(c)]
+        self._edited = {c.source: c.target for c in due if not force and self._journal.is_edited(c)}
+        self._due = [c for c in due if c.source not in self._edited]
+        self.summary = Summary(skipped=len(planned) - len(due))
         self.size = sum(conversion.size for conversion in self._due)
         large = max(GROUP_BYTES, self.size // READER_REACH) if job.tags else self.size
         self._large = [c for c in self._due if c.size > large]
@@ -64,7 +69,11 @@ class Batch:
         """`progress` is told of bytes of input as they are done, and `report` of each failure."""
         self._folder.mkdir(parents=True, exist_ok=True)
         self._journal.outdate(self._due)
-        here = str(Path.cwd())
+        here, web = str(Path.cwd()), self._job.specs[0].fallbacks.stats
+        for source, target in self._edited.items():
+            fault = f"{target} is out of date, but has been edited. Move it away, or pass --force."
+            self.summary.failures[source] = fault
+            report(fault)
 
         def record(conversions: Sequence[Conversion], faults: Sequence[str | None]) -> None:
             done = []
@@ -74,7 +83,8 @@ class Batch:
                     report(fault)
                 else:
                     done.append(conversion)
-            self._journal.add(done)
+            # Words that the web was not asked about deserve another run.
+            self._journal.add(done, final=not (web and web.words_left))
             self.summary.converted += len(done)
 
         for conversion in self._large:

@@ -1,26 +1,36 @@
 """The record of what each output of a batch was made from, which lets a rerun skip it.
 
 It is a hidden file in the output folder, with a JSON list on each line: the format's version,
-the output's name, a digest of its input and settings, and the output's size. A line that
-is lost or cannot be read only means that its file is converted again.
+the output's name, a digest of its input and settings, and the output's size and time. A line
+that is lost or cannot be read only means that its file is converted again.
 """
 
 import hashlib
 import json
 import os
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
-from tagtui.corpora.files import replacing
+from tagtui.corpora.files import chunks_of, replacing
+from tagtui.errors import InputError
 from tagtui.stream.job import Job
 from tagtui.stream.plan import Conversion, status_of
 
 NAME = ".tagtui-journal"
 FORMAT_VERSION = 1
-Entry = tuple[str, int]
+
+
+class Entry(NamedTuple):
+    # Empty for an output that is to be made again.
+    origin: str
+    size: int
+    # 0 while the output is being replaced.
+    modified: int
 
 
 class Journal:
@@ -33,9 +43,9 @@ class Journal:
         with suppress(FileNotFoundError), self._path.open("rb") as file:
             for line in file:
                 with suppress(ValueError, TypeError):
-                    format_version, name, origin, size = json.loads(line)
+                    format_version, name, *entry = json.loads(line)
                     if format_version == FORMAT_VERSION:
-                        self._entries[name] = origin, size
+                        self._entries[name] = Entry(*entry)
         self._file_names = {name.rpartition(os.sep)[2] for name in self._entries}
 
     def is_output(self, path: str, status: os.stat_result | None) -> bool:
@@ -43,23 +53,38 @@ class Journal:
         if not status or path.rpartition(os.sep)[2] not in self._file_names:
             return False
         name = os.path.relpath(os.path.realpath(path), os.path.realpath(self._folder))
-        return name in self._entries and self._entries[name][1] == status.st_size
+        return name in self._entries and self._entries[name].size == status.st_size
 
     def is_current(self, conversion: Conversion) -> bool:
+        if (entry := self._entries.get(self._name(conversion))) is None:
+            return False
+        now = self._entry(conversion)
+        return now.origin == entry.origin and (now.size == entry.size or self.is_edited(conversion))
+
+    def is_edited(self, conversion: Conversion) -> bool:
+        """Whether someone has changed the output, and it is not just cut short."""
         entry = self._entries.get(self._name(conversion))
-        return entry is not None and entry == self._entry(conversion)
+        if not (entry and entry.modified) or entry[1:] == self._entry(conversion)[1:]:
+            return False
+        with suppress(InputError, OSError):
+            return b"".join(deque(chunks_of(conversion.target), 1)).endswith(b"\n")
+        return False
 
     def outdate(self, conversions: Sequence[Conversion]) -> None:
         """Call before outputs are replaced, so that a killed job leaves no entry that is false."""
         if names := self._entries.keys() & map(self._name, conversions):
-            self._entries |= {name: ("", self._entries[name][1]) for name in names}
+            self._entries |= {name: Entry("", self._entries[name].size, 0) for name in names}
             with replacing(self._path) as file:
                 file.write(_encoded(self._entries))
 
-    def add(self, conversions: Sequence[Conversion]) -> None:
+    def add(self, conversions: Sequence[Conversion], final: bool) -> None:
+        """Outputs that are not `final` are made again by the next run."""
         if conversions:
+            entries = {self._name(c): self._entry(c) for c in conversions}
+            if not final:
+                entries = {name: entry._replace(origin="") for name, entry in entries.items()}
             with self._path.open("ab", buffering=0) as file:
-                file.write(_encoded({self._name(c): self._entry(c) for c in conversions}))
+                file.write(_encoded(entries))
 
     def _name(self, conversion: Conversion) -> str:
         return conversion.target.removeprefix(self._folder)
@@ -68,7 +93,7 @@ class Journal:
         source, output = conversion.source, status_of(conversion.target)
         name = source if self._shows_names else os.path.abspath(source)  # noqa: PTH100
         origin = repr((self._settings, name, _stamp(conversion.status)))
-        return _digest(origin.encode()), output.st_size if output else -1
+        return Entry(_digest(origin.encode()), *(_stamp(output)[:2] or (-1, 0)))
 
 
 def _encoded(entries: dict[str, Entry]) -> bytes:

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -91,9 +91,7 @@ def plan(
     if not planned:
         matching = f" that match {' or '.join(patterns)}" if patterns else ""
         raise InputError(f"{', '.join(paths)}: found no files{matching}. Check the names.")
-    conversions = list(planned.values())
-    _refuse_overwriting(conversions)
-    return conversions
+    return list(planned.values())
 
 
 def status_of(path: str) -> os.stat_result | None:
@@ -141,8 +139,9 @@ def _matches(name: str, patterns: Sequence[str]) -> bool:
     )
 
 
-def _refuse_overwriting(conversions: Sequence[Conversion]) -> None:
+def refuse_overwriting(conversions: Sequence[Conversion], others: Iterable[Path | str]) -> None:
     sources = {(c.status.st_dev, c.status.st_ino): c.source for c in conversions if c.status}
+    sources |= {(s.st_dev, s.st_ino): path for path in map(str, others) if (s := status_of(path))}
     for conversion in conversions:
         if (found := status_of(conversion.target)) and (found.st_dev, found.st_ino) in sources:
             raise UsageError(

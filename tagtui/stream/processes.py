@@ -23,6 +23,7 @@ from tagtui.errors import WorkerError
 from tagtui.stream.pool import Pool
 
 BUFFER_BYTES = 4 << 20
+GRACE_SECONDS = 0.5
 LOST = (EOFError, OSError, pickle.UnpicklingError)
 
 
@@ -87,6 +88,9 @@ def local_workers(shared: object, count: int) -> Iterator[Pool]:
         for process in processes:
             process.terminate()
         for process in processes:
+            # A kernel does not stop for a signal that Python handles.
+            process.join(GRACE_SECONDS)
+            process.kill()
             process.join()
         callers.shutdown()
         while not idle.empty():

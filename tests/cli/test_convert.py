@@ -245,3 +245,35 @@ def test_a_killed_job_resumes(convert, command, prose, victim):
     assert summary["skipped"] and summary["converted"]
     convert("in", "-o", "whole")
     assert tree("out") == tree("whole")
+
+
+@pytest.mark.parametrize("tag", [b"OWL", b"MINE"])
+def test_a_corrected_output_is_kept(convert, tag):
+    write({"in/a.txt": "The dogs bark."})
+    convert("in", "-o", "out")
+    corrected = {"a.tsv": tree("out")["a.tsv"].replace(b"NNS", tag)}
+    write({"out/a.tsv": corrected["a.tsv"]})
+    os.utime("out/a.tsv", (1, 1))
+    assert convert("in", "-o", "out")["skipped"] == 1
+    [failure] = convert("in", "-o", "out", "-e", "tnt", status=1)["errors"]
+    assert "has been edited" in failure["error"]
+    assert tree("out") == corrected
+    convert("in", "-o", "out", "--force")
+    assert tree("out") != corrected
+
+
+@pytest.mark.parametrize(
+    ("option", "first", "second"),
+    [
+        ("--lexicon", "dogs\tJJ\n", "dogs\tRB\n"),
+        ("--rules", "change NNS to JJ\n", "change NNS to RB\n"),
+        ("--tagmap", "NNS\tJJ\n", "NNS\tRB\n"),
+    ],
+)
+def test_an_options_file_is_watched_and_never_overwritten(convert, option, first, second):
+    write({"a.txt": "The dogs bark.", "a.tsv": first})
+    assert "would overwrite the input" in convert("a.txt", "-o", ".", option, "a.tsv", status=2)
+    convert("a.txt", "-o", "out", option, "a.tsv")
+    write({"a.tsv": second})
+    convert("a.txt", "-o", "out", option, "a.tsv")
+    assert b"dogs\tRB" in tree("out")["a.tsv"]

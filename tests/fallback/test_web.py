@@ -328,3 +328,10 @@ def test_live_counters(server):
     assert (stats.size, stats.hit_rate, stats.evictions, stats.requests) == (2, 0.25, 1, 2)
     assert stats.latency > 0
     fallbacks.close()
+
+
+def test_convert_goes_back_to_files_that_the_server_failed(cli, server, write, tmp_path):
+    arguments = write("a.txt", TEXT), "-o", tmp_path / "out", "--json", *server.options()
+    server.script = [lambda handler: handler.reply(b"", 500)]
+    runs = [json.loads(cli("convert", *arguments).stdout)["converted"] for _ in range(3)]
+    assert runs == [1, 1, 0]
