@@ -151,7 +151,8 @@ def listed(head: SyntaxTreeNode, body: SyntaxTreeNode) -> Iterator[str]:
     key = next((n for n, cell in enumerate(above) if cell.startswith("\\fB")), 0)
     for row in body.children:
         above = [inline(cell) or old for cell, old in zip(row.children, above, strict=True)]
-        yield from (".TP", guarded(above[key]))
+        # A term is one line of input, which a backslash continues.
+        yield from (".TP", " \\\n".join(wrapped(above[key])))
         for number, column in enumerate(n for n in range(len(titles)) if n != key):
             yield from [".br"] * bool(number)
             yield from wrapped(f"{titles[column]}: " * (len(titles) > 2) + above[column])

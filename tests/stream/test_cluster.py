@@ -44,7 +44,7 @@ def cluster(tmp_path):
 
 
 def outputs(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+    return {path.name: path.read_bytes() for path in Path(folder).glob("*.tsv")}
 
 
 def test_a_job_outlives_one_worker_but_not_all(cli, command, cluster, prose, tmp_path, monkeypatch):
