@@ -1,5 +1,6 @@
 """Compile every `*_kernel.py` with Cython. The rest of the build is in pyproject.toml."""
 
+import multiprocessing
 import os
 import platform
 import sys
@@ -13,6 +14,8 @@ SHARED = "tagtui._cython_shared"
 # These kernels are built a second time for AVX2; `engines/cpu.py` chooses at run time.
 WIDE_KERNELS = ["tagtui/engines/crf/*_kernel.py", "tagtui/engines/rules/*_kernel.py"]
 
+# Workers that are not forked would each run this script again.
+FORKS = multiprocessing.get_start_method() == "fork"
 WINDOWS = sys.platform == "win32"
 # Sums of floats are vectorised only if the compiler may reorder them.
 FLOAT_FLAGS = ["-fassociative-math", "-fno-math-errno", "-fno-signed-zeros", "-fno-trapping-math"]
@@ -33,6 +36,7 @@ def compiled(extensions: list[Extension], folder: str) -> list[Extension]:
     return cythonize(
         extensions,
         build_dir=folder,
+        nthreads=os.cpu_count() if FORKS else 0,
         compiler_directives=DIRECTIVES,
         shared_utility_qualified_name=SHARED,
     )

@@ -122,7 +122,9 @@ class Tagger:
     def _warm_up(self) -> None:
         lexicon = self._model.lexicon
         commonest = np.argsort(-lexicon.exact.totals, kind="stable")[:WARM_WORDS]
-        self._idle[0].remember(Block(lexicon.words.take(commonest), np.array([len(commonest)])))
+        # In two steps, since the cache makes room to grow only at its second.
+        for rows in (commonest[:1], commonest):
+            self._idle[0].remember(Block(lexicon.words.take(rows), np.array([len(rows)])))
 
     def _tag_all(self, texts: list[str]) -> Iterator[list[Token]]:
         try:
