@@ -14,6 +14,8 @@ from tagtui.engines.proposals import Distributions, Proposals
 from tagtui.engines.tagset import TagSet
 from tagtui.engines.word_types import WordTypes
 
+NO_RIVAL = "the only tag proposed"
+
 
 @dataclass(eq=False)
 class Training:
@@ -136,4 +138,4 @@ class Engine(ABC):
             f"over {self.tagset.name(rival)}: "
             + ", ".join(map("{} {:+.1f}".format, parts, scores[chosen] - scores[rival]))
             for rival in rivals[:2]
-        ] or ["the only tag proposed"]
+        ] or [NO_RIVAL]

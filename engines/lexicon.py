@@ -16,7 +16,7 @@ from tagtui.engines.tag_counts import TagCounts
 from tagtui.engines.word_types import FORM, LOWER, SUFFIXES, WordTypes
 
 if TYPE_CHECKING:
-    from tagtui.engines.open_task import TrainedDictionary
+    from tagtui.engines.dictionary.open_task import TrainedDictionary
 
 # Unknown words behave like rare ones, so the guesser learns from words seen at most this often.
 RARE = 10

@@ -72,8 +72,8 @@ class Model:
         with self._reading():
             lexicon = Lexicon.load(self.arrays.part("lexicon"), len(self.tagset))
             if listed := self.arrays.part("dictionary"):
-                from tagtui.engines.open_task import TrainedDictionary
-                from tagtui.engines.word_list import WordList
+                from tagtui.engines.dictionary.open_task import TrainedDictionary
+                from tagtui.engines.dictionary.word_list import WordList
 
                 words = WordList.load(self.name, listed)
                 totals = lexicon.tag_totals

@@ -43,6 +43,10 @@ class Distributions:
         bounds, kept = self.entries(rows)
         return Distributions(bounds, self.tags.take(kept), self.probabilities.take(kept))
 
+    def sharpened(self, power: float) -> "Distributions":
+        weights = self.probabilities ** np.float32(power)
+        return Distributions(self.bounds, self.tags, weights).normalised()
+
     def spliced(self, rows: Array, others: "Distributions") -> "Distributions":
         """These distributions, with `others` in the place of the given rows."""
         both, order = self._followed_by(rows, others)

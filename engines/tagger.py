@@ -118,23 +118,18 @@ class Tagging:
             return self._tagger.lemmas(self.text.words, self.tags)
         return self.tagset.labels(name).take(self.tags)
 
-    def source_counts(self) -> dict[str, int]:
-        """How many tokens had their proposals from each source."""
-        counts = np.bincount(self._sources[self.text.rows], minlength=len(Source))
-        return dict(zip(SOURCE_NAMES.tolist(), counts.tolist(), strict=True))
-
     def known(self) -> Flags:
         """Whether each word is in the model's gold training data."""
         return self.model.lexicon.in_gold(normalised(self.text.words).keys())
 
     def explain(self, token: int) -> list[str]:
         reasons = self._tagger.engine.explain(self.text, token)
-        return self.ruling.explain(token, reasons) if self.ruling else reasons
+        return self.ruling.explain(token, reasons, self.model.tagset) if self.ruling else reasons
 
     @cached_property
     def posteriors(self) -> Distributions:
         """The calibrated probabilities of each token's joint tags."""
-        return sharpened(self._tagger.engine.posteriors(self.text), self.model.sharpness)
+        return self._tagger.engine.posteriors(self.text).sharpened(self.model.sharpness)
 
     def probability(self, layer: str = "tag") -> Floats:
         """The probability that each token's value in a layer is right."""
@@ -148,11 +143,6 @@ class Tagging:
         )
         names = Strings.concatenate([labels.names, Strings.of(["_"])])
         return [(Labels(names, ids[rank]), probabilities[rank]) for rank in range(count)]
-
-
-def sharpened(found: Distributions, power: float) -> Distributions:
-    weights = found.probabilities ** np.float32(power)
-    return Distributions(found.bounds, found.tags, weights).normalised()
 
 
 def agreement(found: Distributions, values: Ids, tags: Ids) -> Floats:

@@ -12,20 +12,20 @@ from tagtui.corpora.block import Block
 from tagtui.corpora.spelling import normalised
 from tagtui.corpora.strings import Strings
 from tagtui.corpora.tokenizer import Rules, learn, rules_for
+from tagtui.engines.dictionary.open_task import TrainedDictionary
+from tagtui.engines.dictionary.word_list import WordList
 from tagtui.engines.engine import Training
 from tagtui.engines.gold import choose_layers, completed, tagged_part
 from tagtui.engines.lemmas import train_lemmas
 from tagtui.engines.lexicon import Lexicon
 from tagtui.engines.model import Model
 from tagtui.engines.model_file import pack, prefixed
-from tagtui.engines.open_task import TrainedDictionary
 from tagtui.engines.options import Settings, resolve
 from tagtui.engines.registry import DEFAULT_ENGINE, engine_class
-from tagtui.engines.tagger import Tagger, Tagging, agreement, sharpened
+from tagtui.engines.tagger import Tagger, Tagging, agreement
 from tagtui.engines.tagmap import TagMap
 from tagtui.engines.tagset import TagSet
 from tagtui.engines.teaching import check_student, usable
-from tagtui.engines.word_list import WordList
 from tagtui.engines.word_types import WordTypes
 from tagtui.errors import InputError, UsageError
 
@@ -231,7 +231,7 @@ def calibrated(model: Model, dev: Block) -> Model:
     right, values = _right(tagging, dev), model.tagset.labels().ids
 
     def brier_score(power: float) -> float:
-        shares = agreement(sharpened(found, power), values, tagging.tags)
+        shares = agreement(found.sharpened(power), values, tagging.tags)
         return float(np.square(shares - right).mean())
 
     power = min((round(2 ** (step / 12), 3) for step in range(-24, 19)), key=brier_score)

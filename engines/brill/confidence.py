@@ -13,8 +13,7 @@ LIMITS = (0.05, 0.9995)
 
 
 def learn_confidence(proposals: Proposals, rows: Ids, tags: Ids, gold: Ids) -> Floats:
-    bounds, entries = proposals.entries(rows)
-    found = Distributions(bounds, proposals.tags[entries], proposals.probabilities[entries])
+    found = proposals.of_rows(rows)
     cells = _cells(found, proposals.sources[rows] == Source.GUESSER, tags)
     size, right = int(np.prod(SHAPE)), tags == gold
     shares = (np.bincount(cells, right, size) + right.mean()) / (np.bincount(cells, None, size) + 1)
@@ -25,10 +24,9 @@ def posteriors(
     confidence: Floats, proposals: Distributions, rows: Ids, unknown: Array, tags: Ids
 ) -> Distributions:
     """The chosen tag gets its confidence, and the other proposals share the rest by their prior."""
-    bounds, entries = proposals.entries(rows)
-    found = Distributions(bounds, proposals.tags[entries], proposals.probabilities[entries])
+    found = proposals.of_rows(rows)
     trust = confidence.ravel()[_cells(found, unknown, tags)].clip(*LIMITS)
-    tokens = owners(bounds)
+    tokens = owners(found.bounds)
     rival = found.tags != tags[tokens]
     tokens, weights = tokens[rival], found.probabilities[rival] + np.float32(1e-9)
     totals = np.bincount(tokens, weights, len(tags))

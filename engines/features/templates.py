@@ -10,7 +10,7 @@ from tagtui.corpora.strings import Strings
 from tagtui.engines.engine import Text
 from tagtui.engines.features.context_kernel import Context
 from tagtui.engines.features.traits import Trait, Words
-from tagtui.engines.proposals import Distributions, Proposals
+from tagtui.engines.proposals import Proposals
 from tagtui.engines.tagset import TagSet
 from tagtui.engines.word_types import WordTypes
 
@@ -29,9 +29,7 @@ def sightings(proposals: Proposals) -> Array:
 
 def words_of(text: Text, tagset: TagSet) -> Words:
     """A row for each token, from which to name its features."""
-    bounds, kept = text.proposals.entries(text.rows)
-    found = Distributions(bounds, text.proposals.tags[kept], text.proposals.probabilities[kept])
-    return Words(WordTypes.of(text.words), found, tagset)
+    return Words(WordTypes.of(text.words), text.proposals.of_rows(text.rows), tagset)
 
 
 class WordTemplates:

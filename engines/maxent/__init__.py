@@ -11,7 +11,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from tagtui.corpora.arrays import Array, Ids, bounds_of
-from tagtui.engines.engine import Engine, Prepared, Text, Training
+from tagtui.engines.engine import NO_RIVAL, Engine, Prepared, Text, Training
 from tagtui.engines.features.context_kernel import Context
 from tagtui.engines.features.history import describe_history, history_keys
 from tagtui.engines.features.templates import words_of
@@ -82,7 +82,7 @@ class Maxent(Engine):
     def _marginals(self, text: Text, beam: int, margin: float) -> Distributions:
         bounds, entries = text.proposals.entries(text.rows)
         shares = self._search(text, beam, margin).marginals(bounds)
-        return Distributions(bounds, text.proposals.tags[entries], shares)
+        return Distributions(bounds, text.proposals.tags.take(entries), shares)
 
     def explain(self, text: Text, token: int) -> list[str]:
         text, token = text.window_of(token)
@@ -108,7 +108,7 @@ class Maxent(Engine):
             f"over {self.tagset.name(tags[rival])}: "
             + heaviest([*names, "lexicon and guesser"], weights[chosen] - weights[rival])
             for rival in rivals[:2]
-        ] or ["the only tag proposed"]
+        ] or [NO_RIVAL]
 
     def _context(self, text: Text) -> Context:
         return AROUND.context(text.prepared.by_type["around"], text.rows, self._weights.bases)

@@ -11,7 +11,7 @@ import numpy as np
 
 from tagtui.corpora.arrays import Array, Ids
 from tagtui.corpora.keys_kernel import KeyIndex
-from tagtui.engines.engine import Engine, Prepared, Text, Training
+from tagtui.engines.engine import NO_RIVAL, Engine, Prepared, Text, Training
 from tagtui.engines.features.history import describe_history, history_keys
 from tagtui.engines.features.templates import sightings, words_of
 from tagtui.engines.features.traits import Words
@@ -108,7 +108,7 @@ class Memory(Engine):
         row, recalls = text.rows[token], self._recalls(text)
         proposed = text.proposals.tags[slice(*text.proposals.bounds[row : row + 2])]
         if len(proposed) == 1:
-            return ["the only tag proposed"]
+            return [NO_RIVAL]
         tags = Reading(text, **recalls).run(token + 1)
         kind = "known" if text.prepared.by_type["is_known"][row] else "unknown"
         features = TEMPLATES[kind].describe(words_of(text, self.tagset), token)

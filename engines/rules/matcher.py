@@ -125,7 +125,8 @@ class Matcher:
         added = self.run(self.describe(types, proposals), proposals, rows, alone, log=True).firings
         if not len(added):
             return proposals
-        pairs = np.unique(added["token"].astype(np.int64) << 32 | added["new"])
+        # Plain `np.unique` would import masked arrays, which takes longer than most texts do.
+        pairs = np.unique_counts(added["token"].astype(np.int64) << 32 | added["new"]).values
         return _with_added(proposals, pairs >> 32, pairs.astype(np.int32))
 
     def _bits(self, flags: Flags) -> Array:

@@ -15,6 +15,7 @@ from tagtui.engines.rules.parser import parse
 from tagtui.engines.rules.rule_file import RuleFile
 from tagtui.engines.rules.syntax import Rule
 from tagtui.engines.rules.tag_names import TagNames
+from tagtui.engines.tagset import TagSet
 from tagtui.engines.type_cache import TypeCache
 from tagtui.engines.word_types import WordTypes
 
@@ -123,9 +124,13 @@ class Ruling:
     # Works out a `FIRING` for each time that a rule acted on a token; `add` acts on types.
     firings: Callable[[], Array]
 
-    def explain(self, token: int, engines_reasons: list[str]) -> list[str]:
+    def explain(self, token: int, engines_reasons: list[str], tagset: TagSet) -> list[str]:
         firings = self.firings()
-        fired = [self.rules[number] for number in firings["rule"][firings["token"] == token]]
+        firings = firings[firings["token"] == token]
+        fired = [self.rules[number] for number in firings["rule"]]
         lines = [f"your rule on line {rule.line}: {rule.text}" for rule in fired]
         early = sum(rule.stage < 2 for rule in fired)
+        if early < len(fired):
+            chosen = tagset.name(firings["old"][early])
+            engines_reasons = [f"the engine chose {chosen}", *engines_reasons]
         return [*lines[:early], *engines_reasons, *lines[early:]]

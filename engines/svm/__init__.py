@@ -12,7 +12,7 @@ import numpy as np
 
 from tagtui.corpora.arrays import Array, Ids
 from tagtui.corpora.keys_kernel import KeyIndex
-from tagtui.engines.engine import Engine, Prepared, Text, Training
+from tagtui.engines.engine import NO_RIVAL, Engine, Prepared, Text, Training
 from tagtui.engines.features.context_kernel import Context
 from tagtui.engines.features.history import describe_history
 from tagtui.engines.features.templates import words_of
@@ -25,7 +25,6 @@ from tagtui.engines.proposals import Distributions, Proposals
 from tagtui.engines.svm.cascade_kernel import LEAST_PRIOR, Cascade
 from tagtui.engines.svm.features import WEIGHT_STEP, WORDS, class_keys, duel_keys
 from tagtui.engines.svm.stages import stages_of
-from tagtui.engines.tagger import sharpened
 from tagtui.engines.tagset import TagSet
 from tagtui.engines.word_types import WordTypes
 
@@ -66,11 +65,11 @@ class Svm(Engine):
         return tags
 
     def posteriors(self, text: Text) -> Distributions:
-        bounds, entries = text.proposals.entries(text.rows)
-        shares = text.proposals.probabilities[entries] + np.float32(LEAST_PRIOR)
-        self._cascade(text).run(bounds, shares)
+        found = text.proposals.of_rows(text.rows)
+        found.probabilities += np.float32(LEAST_PRIOR)
+        self._cascade(text).run(found.bounds, found.probabilities)
         # A fallback's proposals need not sum to 1.
-        return sharpened(Distributions(bounds, text.proposals.tags[entries], shares), 1)
+        return found.normalised()
 
     def explain(self, text: Text, token: int) -> list[str]:
         text, token = text.window_of(token)
@@ -89,7 +88,7 @@ class Svm(Engine):
                 odds = priors[classes[tags] == winner].sum() / priors[classes[tags] == rival].sum()
                 why = self._why(text, words, token, chosen[: number + 1], rival, np.log(odds))
                 lines.append(f"{stage}: {names[winner]} over {names[rival]}: {why}")
-        return lines or ["the only tag proposed"]
+        return lines or [NO_RIVAL]
 
     def _why(
         self, text: Text, words: Words, token: int, chosen: Ids, rival: int, odds: float

@@ -30,7 +30,10 @@ PATH = np.dtype([("state", "i4, i4, i4"), ("tag", "i4"), ("before", "i4"), ("sco
 def _interleaved(
     size: int64_t, bounds: cython.const[int64_t][::1], symbols: cython.const[int32_t][::1]
 ) -> Ids:
-    """A different start for each sparse row, such that no two entries fall on one place."""
+    """A different start for each sparse row, such that no two entries fall on one place.
+
+    This runs as a model loads, where `weights_kernel.interleave` would take five times as long.
+    """
     result = np.empty(bounds.shape[0] - 1, np.int32)
     starts: int32_t[::1] = result
     taken: uint8_t[::1] = np.zeros(2 * size, np.uint8)

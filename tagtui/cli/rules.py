@@ -40,8 +40,9 @@ def check(file: File, model: ModelName = "en") -> None:
 
     Example: tagtui rules check mine.rules -m pl
     """
-    rules = RuleSet.of(RuleFile.read(file), load_model(model)).rules
-    say(f"{file}: no mistakes in {len(rules):,} rule{'s' * (len(rules) != 1)}.")
+    source = RuleFile.read(file)
+    rules = RuleSet.of(source, load_model(model)).rules
+    say(f"{source.name}: no mistakes in {len(rules):,} rule{'s' * (len(rules) != 1)}.")
 
 
 @app.command()

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tagtui.corpora.files import replacing
+from tagtui.engines.dictionary.word_list import WordList
 from tagtui.engines.model_file import HEADER, contents, pack
-from tagtui.engines.word_list import WordList
 from tagtui.errors import InputError
 
 MAGIC = b"\x89TAGLEX\n"

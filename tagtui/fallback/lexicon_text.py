@@ -17,8 +17,8 @@ from tagtui.corpora.formats.reading import RECORD_BYTES, excerpt
 from tagtui.corpora.spelling import normalised
 from tagtui.corpora.strings import Strings
 from tagtui.corpora.tables import unquoted
+from tagtui.engines.dictionary.word_list import JOINT, WordList
 from tagtui.engines.tagset import MAX_TAGS
-from tagtui.engines.word_list import JOINT, WordList
 from tagtui.errors import InputError, UsageError
 
 # A word, its label and its lemma.

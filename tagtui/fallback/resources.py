@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tagtui.engines.dictionary.narrowing import Dictionary
+from tagtui.engines.dictionary.word_list import JOINT, WordList
 from tagtui.engines.model import Model
-from tagtui.engines.narrowing import Dictionary
-from tagtui.engines.word_list import JOINT, WordList
 from tagtui.fallback.contexts import ContextSource
 from tagtui.fallback.lexicon_index import only_utf8, open_lexicon
 from tagtui.fallback.settings import Fallbacks

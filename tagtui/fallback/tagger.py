@@ -11,8 +11,8 @@ from tagtui.corpora.arrays import Flags, Ids, Keys, Offsets, bounds_of, owners
 from tagtui.corpora.block import Block
 from tagtui.corpora.keys_kernel import mixed
 from tagtui.corpora.strings import Strings
+from tagtui.engines.dictionary.narrowing import RECASED_DOUBT, Dictionary
 from tagtui.engines.model import Model
-from tagtui.engines.narrowing import RECASED_DOUBT, Dictionary
 from tagtui.engines.proposals import Proposals, Source
 from tagtui.engines.tagger import Tagger
 from tagtui.engines.word_types import WordTypes

@@ -8,8 +8,8 @@ import numpy as np
 from tagtui.corpora.arrays import Flags
 from tagtui.corpora.formats.gold import UNIVERSAL_TAGS
 from tagtui.corpora.strings import Strings
+from tagtui.engines.dictionary.narrowing import RECASED_DOUBT, Listed, Narrower
 from tagtui.engines.model import Model
-from tagtui.engines.narrowing import RECASED_DOUBT, Listed, Narrower
 from tagtui.engines.proposals import Proposals, Source
 from tagtui.engines.word_types import WordTypes
 from tagtui.errors import UsageError

@@ -1,6 +1,7 @@
 """Rules as users meet them: `--rules`, `eval --rules` and `tagtui rules`."""
 
 import json
+import re
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from tagtui.engines.rules.parser import parse
 from tagtui.engines.rules.rule_file import RuleFile
 from tagtui.engines.rules.tag_names import TagNames
 from tagtui.engines.training import Recipe, train
+from tagtui.models import load_model
 from tagtui.stream.spec import TaggerSpec
 
 LINES = ["the/DT run/NN ends/VBZ"] * 6 + ["to/TO run/VB"] * 4 + ["we/PRP run/VBP"] * 3
@@ -166,3 +168,17 @@ def test_the_icelandic_example_helps_a_combination(cli, corpus_file, tmp_path):
     cli("combine", *members, "--dev", corpus, "--method", "vote", "-o", both, "--tagmap", "ifd")
     report = json.loads(cli("eval", test, "-m", both, "--rules", rules, "-j", 1, "--json").stdout)
     assert sum(rule["fixed"] - rule["broke"] for rule in report["models"][0]["rules"]) > 100
+
+
+def test_the_reasons_name_the_tag_that_a_rule_rewrote():
+    reasons = tagged("tnt", 'change NN to VB if -1 "the"', "the run").explain(1)
+    assert reasons[0] == "the engine chose NN"
+    assert reasons[-1].startswith("your rule on line 1")
+
+
+def test_the_manuals_examples_are_sound():
+    docs = Path(__file__).parents[2] / "docs"
+    text = re.search(r"```text\n(.*?)```", (docs / "rules.md").read_text("utf-8"), re.S)[1]
+    text += re.search("`(prefer .*?)`", (docs / "combining.md").read_text("utf-8"))[1]
+    names = TagNames(load_model("en:mle").tagset)
+    assert len(parse(RuleFile("docs", text), names, ["maxent"])) == 5

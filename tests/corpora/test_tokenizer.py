@@ -64,6 +64,13 @@ CASES = [
     ),
     ("en", "It cost $5m. Prices fell.", "It cost $ 5 m . ‖ Prices fell ."),
     ("en", "Bake at 90°C. Ask J. Owl.", "Bake at 90 ° C . ‖ Ask J. Owl ."),
+    ("pl", "Spałem z Michałem.", "Spał+em z Michałem ."),
+    (
+        "it",
+        "Giancarlo, gliel'ho detto: andiamocene.",
+        "Giancarlo , glie+l' ho detto : andiamo+ce+ne .",
+    ),
+    ("fa", "سال ۱۳۹۹ ه.ش. بود.", "سال ۱۳۹۹ ه.ش. بود ."),
     ("en", "Add 3 1/4 cups and\xa0stir.\n", "Add 3 1/4 cups and stir ."),
     ("en", "Tea\0is\x1fvery hot.\x1f\n", "Tea is very hot ."),
     ("en", "The gar\xadden is \u200b green.\n", "The gar\xadden is green ."),

@@ -322,8 +322,8 @@ def test_live_counters(server):
     model = load_model("en")
     server.categories = {"wug": ["English nouns"]}
     for text in (b"blick frob", b"the frob wug"):
-        counts = fallbacks.tagger(model).tag(model.tokenizer.split(text)).source_counts()
-    assert (counts["model"], counts["guesser"], counts["web"]) == (1, 1, 1)
+        sources = fallbacks.tagger(model).tag(model.tokenizer.split(text)).column("source")
+    assert sources.tolist() == ["model", "guesser", "web"]
     stats = fallbacks.stats
     assert (stats.size, stats.hit_rate, stats.evictions, stats.requests) == (2, 0.25, 1, 2)
     assert stats.latency > 0

@@ -8,11 +8,11 @@ import numpy as np
 
 from tagtui.corpora.arrays import Array, Flags, Ids, Offsets, bounds_of, owners, ranges
 from tagtui.corpora.strings import Strings
-from tagtui.engines import narrowing_kernel
 from tagtui.engines.attributes import CLASS
+from tagtui.engines.dictionary import narrowing_kernel
+from tagtui.engines.dictionary.word_list import JOINT, WordList
 from tagtui.engines.proposals import Distributions, Proposals, Source
 from tagtui.engines.tagset import TagSet
-from tagtui.engines.word_list import JOINT, WordList
 from tagtui.engines.word_types import WordTypes
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import numpy as np
 
 from tagtui.corpora.arrays import Keys, bounds_of
 from tagtui.corpora.strings import Strings
-from tagtui.engines.narrowing import Dictionary, Listed
+from tagtui.engines.dictionary.narrowing import Dictionary, Listed
 from tagtui.engines.proposals import Proposals, Source
 from tagtui.engines.word_types import WordTypes
 
