@@ -87,3 +87,11 @@ async def test_the_race_scores_the_layer_that_a_tag_map_fits(run, tiny):
     specs = [TaggerSpec(str(it), tagmap=TagMap("map", {"PRON": "NOUN"})) for it in tiny.values()]
     async with run(specs=specs, gold="gold.tsv") as user:
         await user.sees("gold.tsv · UPOS")
+
+
+async def test_a_footer_may_be_redrawn_while_the_next_view_opens(run):
+    async with run(gold="gold.slash") as user:
+        race_view = user.app.screen
+        user.app.switch_mode("tag")
+        assert "q" in race_view.active_bindings
+        await user.sees("gold.slash · XPOS")

@@ -156,7 +156,8 @@ class TagView(View):
             self._edit(event.text)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        typing = self.focused is self.editor
+        # Another view's footer may ask before this one is composed.
+        typing = isinstance(self.focused, Editor)
         # Textual leaves every printable key to the editor, but for the slash.
         return {"leave_editor": typing, "search": not typing}.get(action, True)
 
