@@ -39,7 +39,7 @@ class Crf(Engine):
         Option("rate", 1.0, "factor on every learning rate", (0.05, 4)),
         Option("dropout", 0.15, "share of a word's features hidden in training", (0, 0.7)),
         Option("recase", 0.06, "share of sentences also learned in each other casing", (0, 0.25)),
-        Option("gold_weight", 4, "times that gold is learned for once of taught text", (1, 100)),
+        Option("gold_weight", 2, "times that gold is learned for once of taught text", (1, 100)),
         Option("margin", 3.0, "nats behind a word's best tag at which a tag is dropped", (0, 20)),
     )
     can_continue = True

@@ -13,6 +13,8 @@ from tagtui.engines.word_types import FORM, LOWER
 LEAST_FORM = 8
 LEAST_LOWER = 2
 LEAST_AFFIX = 2
+# Taught text multiplies the rare features, which then cost megabytes and add next to nothing.
+TAUGHT_FACTOR = 3
 RECASINGS = (str.lower, str.upper, str.capitalize)
 # The bias of a right tag that was not proposed. Tagging never uses it.
 MISSING = features_kernel.BIAS_COUNT - 1
@@ -25,7 +27,8 @@ class Examples:
         proposals = held_out.proposals
         keys, bias_rows = features(held_out.types, proposals, training.lexicon)
         index = KeyIndex(earlier_keys)
-        index.add(_worth_learning(keys, np.bincount(self.cases[0])))
+        factor = TAUGHT_FACTOR if training.taught_windows else 1
+        index.add(_worth_learning(keys, np.bincount(self.cases[0]), factor))
         self.keys = index.keys()
         self.features = index.find(keys.ravel()).reshape(keys.shape)
         self.sightings = np.bincount(
@@ -40,7 +43,7 @@ class Examples:
         self.bias_rows = np.insert(bias_rows, places, MISSING, axis=0)
 
 
-def _worth_learning(keys: Keys, tokens: Array) -> Keys:
+def _worth_learning(keys: Keys, tokens: Array, factor: int) -> Keys:
     """The keys that recur: a form in several tokens, an affix in several words."""
     written = keys[: len(tokens)]
     form, lower = SPELLING_COLUMNS.index(FORM), SPELLING_COLUMNS.index(LOWER)
@@ -49,9 +52,9 @@ def _worth_learning(keys: Keys, tokens: Array) -> Keys:
     return np.concatenate(
         (
             _recurring(keys[:, affixes.stop :].ravel(), None, 1),
-            _recurring(written[:, form], tokens, LEAST_FORM),
-            _recurring(written[:, lower], tokens, LEAST_LOWER),
-            _recurring(words[:, affixes].ravel(), None, LEAST_AFFIX),
+            _recurring(written[:, form], tokens, factor * LEAST_FORM),
+            _recurring(written[:, lower], tokens, factor * LEAST_LOWER),
+            _recurring(words[:, affixes].ravel(), None, factor * LEAST_AFFIX),
         )
     )
 
