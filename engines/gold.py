@@ -9,11 +9,13 @@ from tagtui.corpora.arrays import Flags, owners
 from tagtui.corpora.block import Block
 from tagtui.corpora.strings import Column, Strings
 from tagtui.engines.tagger import Tagging
-from tagtui.engines.tagset import TAG_LAYERS
+from tagtui.engines.tagset import TAG_LAYERS, TagSet
 from tagtui.errors import InputError, UsageError
 
-# Past this share of words with a tag that a base model lacks, a corpus is in another tag set.
+# Past this share of words with a tag that a model lacks, a corpus is in another tag set.
 MOST_FOREIGN = 0.5
+# With more different tags than this, and this many to a word, the columns have changed places.
+MANY_TAGS, TAGS_PER_WORD = 100, 4
 
 
 def parse_layers(text: str | None, allowed: Sequence[str] = TAG_LAYERS) -> tuple[str, ...]:
@@ -67,6 +69,15 @@ def tagged_part(corpus: Block, layers: Sequence[str]) -> Block:
     ends = np.union1d(corpus.sentence_ends, np.flatnonzero(np.diff(untagged)) + 1)
     runs = replace(corpus, sentence_ends=ends, multiwords=None)
     return runs.select(np.flatnonzero(~untagged[ends - 1]))
+
+
+def check_columns(corpus: Block, tagset: TagSet) -> None:
+    tags = len(tagset.labels().names)
+    if tags > MANY_TAGS and tags > TAGS_PER_WORD * (words := len(corpus.words.labels().names)):
+        raise InputError(
+            f"{corpus.place(0)}: found {tags} different tags but only {words} different words, "
+            f"such as {corpus.words[0]!r}. If the tag stands first, pass --in-columns tag,token."
+        )
 
 
 def completed(gold: Mapping[str, Column], base: Tagging) -> dict[str, Column]:

@@ -15,7 +15,7 @@ from tagtui.corpora.tokenizer import Rules, learn, rules_for
 from tagtui.engines.dictionary.open_task import TrainedDictionary
 from tagtui.engines.dictionary.word_list import WordList
 from tagtui.engines.engine import Training
-from tagtui.engines.gold import choose_layers, completed, tagged_part
+from tagtui.engines.gold import MOST_FOREIGN, check_columns, choose_layers, completed, tagged_part
 from tagtui.engines.lemmas import train_lemmas
 from tagtui.engines.lexicon import Lexicon
 from tagtui.engines.model import Model
@@ -97,6 +97,8 @@ def train(
     if earlier:
         gold = completed(gold, earlier)
     tagset = TagSet.learn(gold, recipe.tag_split, base.tagset if base else None)
+    if not base:
+        check_columns(corpus, tagset)
     if dev is not None and tagset.main not in dev.given:
         raise InputError(
             f"the dev corpus has no {tagset.main} tags. Give one like the training corpus."
@@ -210,6 +212,11 @@ def _lemma_arrays(corpus: Block, tags: Ids, tagset: TagSet, recipe: Recipe) -> d
     if recipe.words_from:
         corpus = recipe.words_from
         tags = tagset.find(choose_layers(corpus, tagset.layers))
+        if "lemma" in corpus.given and (tags < 0).mean() > MOST_FOREIGN:
+            raise InputError(
+                f"--words-from: {(tags < 0).mean():.0%} of its words have a tag that the training "
+                "corpus lacks, so their lemmas cannot be learned. Give a corpus in the same tags."
+            )
     if "lemma" not in corpus.given:
         return prefixed("lemmas", earlier)
     kept = np.flatnonzero(tags >= 0)

@@ -90,16 +90,23 @@ def _with_habits(rules: Rules, evidence: Evidence) -> Rules:
         )
 
     def habit(old: bool, favour: int, against: int) -> bool:
-        return favour > against if max(favour, against) >= ENOUGH else old
+        return bool(favour > against) if max(favour, against) >= ENOUGH else old
 
     dot = evidence.is_word(".") & ~evidence.last
     before_small = np.roll(evidence.spelled(str.islower), -1)
     bare_ordinals = dot & (np.roll(evidence.tail, 1) == "9") & before_small
+    ordinals = evidence.spelled(lambda word: word[-1:] == "." and word[:-1].isdigit())
+    # One that opens a sentence may number a list.
+    ordinals &= ~evidence.first & ~evidence.last
+    before_capital = np.roll(evidence.spelled(str.istitle), -1)
     split_runs = dot & np.roll(dot, 1) & np.roll(evidence.is_word("."), -1)
     return replace(
         rules,
         elisions=habit(rules.elisions, total(r"[^\W\d]+'"), total(r"\w*'[^\W\d]+")),
         ordinals=habit(rules.ordinals, total(r"\d{1,3}\."), int(bare_ordinals.sum())),
+        capital_nouns=habit(
+            rules.capital_nouns, before_capital[ordinals].sum(), before_small[ordinals].sum()
+        ),
         repeats=habit(rules.repeats, total(r"\.{3,}"), int(split_runs.sum())),
     )
 

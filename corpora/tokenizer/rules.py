@@ -26,6 +26,7 @@ class Rules:
     joins: frozenset[str] = frozenset()
     elisions: bool = False
     ordinals: bool = False
+    capital_nouns: bool = False
     repeats: bool = True
     separate_dot: bool = False
     abbreviations: frozenset[str] = frozenset()
@@ -52,7 +53,7 @@ class Rules:
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Rules":
         try:
-            return _checked(data)
+            return _checked(Rules().to_json() | _typed(data, dict, "tokenizer"))
         except ValueError as error:
             raise ModelError(
                 f"the model's tokenizer rules are damaged: {error}. Train or download it again."
@@ -80,6 +81,11 @@ def read_rules(path: Path) -> Rules:
         raise InputError(f"{path}: {error.strerror}. Give a TOML file of rules.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: the rules are not in UTF-8. Save them as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path}: {error}. This must be TOML, in which a word with a dot or an accent, and "
+            "every value but true and false, stands in straight quotes."
+        ) from None
     except ValueError as error:
         raise InputError(f"{path}: {error}. docs/languages.md describes the format.") from None
 
@@ -112,6 +118,8 @@ def _extended(base: Rules, data: dict[str, Any]) -> Rules:
     endings |= dict.fromkeys(_folded(data.pop("whole_endings", []), "whole_endings"), "")
     words |= {word: word for word in _folded(data.pop("whole_words", []), "whole_words")}
     for token, parts in _typed(data.pop("words", {}), dict, "words").items():
+        if token in _names():
+            raise ValueError(f"`{token}` is a setting, so it must stand above `[words]`")
         words[fold(token)] = spelled_parts(fold(token), _typed(parts, str, token).split())
     for name, value in data.items():
         old = getattr(base, name) if name in _names() - {"endings"} else None
@@ -129,8 +137,8 @@ def _extended(base: Rules, data: dict[str, Any]) -> Rules:
 
 
 def _checked(data: dict[str, Any]) -> Rules:
-    if not isinstance(data, dict) or set(data) != _names():
-        raise ValueError("settings are missing or unknown")
+    if set(data) != _names():
+        raise ValueError("a setting is unknown")
     values: dict[str, Any] = {}
     for entry in fields(Rules):
         name, value = entry.name, data[entry.name]

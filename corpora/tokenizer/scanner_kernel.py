@@ -309,6 +309,8 @@ class Scanner:
         following = self.at(position)
         if not following.traits & UPPER:
             return following.traits & ALNUM
+        if self.table.capital_nouns:
+            return not self.is_starter(position)
         # A capital starts a sentence, unless all is in capitals.
         position += following.size
         if self.at(position).traits & MARK:

@@ -61,6 +61,7 @@ class Table:
     def __init__(self, rules: Rules) -> None:
         self.elisions = rules.elisions
         self.ordinals = rules.ordinals
+        self.capital_nouns = rules.capital_nouns
         self.repeats = rules.repeats
         self.separate_dot = rules.separate_dot
         for left, joiner, right in map(tuple, rules.joins):

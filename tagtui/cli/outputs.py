@@ -9,6 +9,8 @@ from tagtui.errors import InputError, UsageError
 
 def check_output(output: Path, inputs: list[str | Path | None]) -> None:
     """Fail before the training, not after it."""
+    if str(output) == "-":
+        raise UsageError("a model is not written to standard output. Give -o a file's name.")
     if is_among(output, inputs):
         raise UsageError(f"{output}: the model would overwrite an input. Choose another name.")
     if output.is_dir() or not os.access(output.parent, os.W_OK):

@@ -182,7 +182,7 @@ class Reporter(training.Observer):
             split = f"; XPOS is {how.get(tagset.split, f'split at {tagset.split!r}')} (--tag-split)"
         else:
             split = ""
-        say(f"{len(tagset):,} tags of {'+'.join(tagset.layers)}{split}.")
+        say(f"{len(tagset):,} tag{'s' * (len(tagset) > 1)} of {'+'.join(tagset.layers)}{split}.")
         example = max(range(min(len(tagset), 20)), key=lambda tag: len(tagset.attributes[tag]))
         if len(attributes := tagset.attributes[example]) > 1:
             say(

@@ -53,6 +53,21 @@ def test_too_many_tags(train):
     assert "column 2" in result.stderr
 
 
+def test_columns_that_changed_places(train):
+    corpus = "".join(f"NN\tword{n}\n\n" for n in range(200))
+    assert "--in-columns tag,token" in train(corpus).stderr
+    assert train(corpus, "-e", "mle", "--in-columns", "tag,token").exit_code == 0
+
+
+def test_lemmas_do_not_come_from_a_corpus_in_other_tags(train, tmp_path):
+    (tmp_path / "other.conllu").write_text("1\tCats\tcat\tX" + "\t_" * 6 + "\n\n")
+    assert "same tags" in train(TINY, "--words-from", tmp_path / "other.conllu").stderr
+
+
+def test_a_dash_names_no_model(cli):
+    assert cli("train", "-", "-o", "-", input=TINY).exit_code == 2
+
+
 def test_the_corpus_is_never_overwritten(train, tmp_path):
     assert train(TINY, output="corpus.tsv").exit_code == 2
     assert (tmp_path / "corpus.tsv").read_text() == TINY

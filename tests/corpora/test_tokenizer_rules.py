@@ -196,3 +196,20 @@ def test_word_f1_on_public_corpora(corpus_file, language, train, dev, least, tex
         for match in SequenceMatcher(None, *pair, autojunk=False).get_matching_blocks()
     )
     assert 200 * right / (len(gold) + len(found)) >= least
+
+
+def test_learns_that_an_ordinal_may_stand_before_a_capital():
+    german = learn(rules_for(None), unspaced(*["Er kam am 3. Mai , als er konnte ."] * 6))
+    assert words(german, "Am 9. Juni waren es 12. Er ging.") == "Am 9. Juni waren es 12 . Er ging ."
+    icelandic = learn(rules_for(None), unspaced(*["Hann kom 3. maí ."] * 6))
+    assert words(icelandic, "Það voru 12. Jón fór.") == "Það voru 12 . Jón fór ."
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('[words]\nfürs = "für das"', "straight quotes"), ("[words]\nordinals = true", "above")],
+)
+def test_common_slips_in_toml_name_their_cause(tmp_path, text, cause):
+    (tmp_path / "de.toml").write_text(text, "utf-8")
+    with pytest.raises(InputError, match=cause):
+        read_rules(tmp_path / "de.toml")
