@@ -31,3 +31,7 @@ def describe(error: Exception) -> str:
 def printable(text: str) -> str:
     """Text that is safe to show: quoted input cannot steer the terminal."""
     return "".join(c if c.isprintable() or c in "\n\u200c" else repr(c)[1:-1] for c in text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -6,15 +6,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tagtui.api.tagger import File, Tagger, load
+from tagtui.api.tagger import File, Tagger
 from tagtui.corpora.block import Block
 from tagtui.corpora.formats import read_corpus
 from tagtui.corpora.formats.gold import corpus_of
 from tagtui.engines import training
 from tagtui.engines.gold import parse_layers
-from tagtui.engines.model import LAYERS
+from tagtui.engines.model import LAYERS, Model
 from tagtui.engines.registry import DEFAULT_ENGINE
 from tagtui.lab.scoring import Scorer
+from tagtui.models import load_model
 from tagtui.stream.spec import TaggerSpec
 
 # A file, several, or sentences of (word, tag) pairs.
@@ -56,7 +57,7 @@ def train(
         seed=seed,
         layers=parse_layers(layer),
         language=lang,
-        base=None if base is None else _tagger(base)._model,
+        base=None if base is None else _parts(base)[0],
     )
     gold = _read(corpus, format, in_columns, encoding)
     held_out = None if dev is None else _read(dev, format, in_columns, encoding)
@@ -74,7 +75,8 @@ def evaluate(
 ) -> Evaluation:
     """Score a tagger, or a model by its name, as `tagtui eval` does."""
     corpus = _read(gold, format, in_columns, encoding)
-    scorer = Scorer(_tagger(tagger)._borrow(), corpus, parse_layers(layer, LAYERS))
+    model, spec = _parts(tagger)
+    scorer = Scorer(spec.around(model), corpus, parse_layers(layer, LAYERS))
     if warning := scorer.check(corpus):
         warnings.warn(warning, stacklevel=2)
     score = scorer.score(corpus)
@@ -89,8 +91,10 @@ def evaluate(
     )
 
 
-def _tagger(given: Tagger | File) -> Tagger:
-    return given if isinstance(given, Tagger) else load(given)
+def _parts(given: Tagger | File) -> tuple[Model, TaggerSpec]:
+    if isinstance(given, Tagger):
+        return given._model, given._spec
+    return load_model(os.fspath(given)), TaggerSpec()
 
 
 def _read(
@@ -100,4 +104,5 @@ def _read(
     if not items or not all(isinstance(item, str | os.PathLike) for item in items):
         return corpus_of(items)
     paths = [os.fspath(item) for item in items]
-    return read_corpus(paths, format=format, in_columns=in_columns, encoding=encoding)
+    columns = in_columns.split(",") if isinstance(in_columns, str) else in_columns
+    return read_corpus(paths, format=format, in_columns=columns, encoding=encoding)

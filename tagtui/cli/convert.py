@@ -10,6 +10,7 @@ from tagtui.cli import options
 from tagtui.cli.display import print_json, progress_bar, say
 from tagtui.cli.groups import grouped
 from tagtui.cli.tagging import TaggingOptions
+from tagtui.errors import UsageError
 from tagtui.stream.batch import Batch, Summary
 from tagtui.stream.job import Job
 from tagtui.stream.plan import Layout
@@ -53,6 +54,8 @@ def convert(
 
     Example: tagtui convert texts --glob '*.txt' --to conllu -o tagged
     """
+    if no_tag and (tagging.tagmap or tagging.rules):
+        raise UsageError("--no-tag keeps the tags as they are. Leave out --tagmap and --rules.")
     start = time.perf_counter()
     job = Job(tagging.specs(), source.reading(), options.listed(columns), top, tags=not no_tag)
     batch = Batch(job, paths, Layout(output, to, compress), glob or (), force, tagging.files())

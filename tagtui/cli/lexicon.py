@@ -15,7 +15,7 @@ import typer
 from tagtui.cli import completion, options
 from tagtui.cli.display import print_json, print_table, say
 from tagtui.corpora.files import COMPRESSORS, is_among, replacing
-from tagtui.errors import InputError, UsageError, printable
+from tagtui.errors import InputError, UsageError, counted, printable
 from tagtui.fallback.export import lexicon_of
 from tagtui.fallback.lexicon_index import write_index
 from tagtui.fallback.lexicon_text import read_text_lexicon
@@ -153,7 +153,7 @@ def clear() -> None:
     if store_path().exists():
         with closing(Store(store_path())) as store:
             count = store.clear()
-    say(f"Removed {count:,} answers.")
+    say(f"Removed {counted(count, 'answer')}.")
 
 
 def _entries(language: str | None = None) -> Iterator[Entry]:

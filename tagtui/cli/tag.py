@@ -17,6 +17,7 @@ from tagtui.cli.groups import grouped
 from tagtui.cli.tagging import TaggingOptions
 from tagtui.corpora.files import CHUNK
 from tagtui.corpora.formats import read_blocks
+from tagtui.errors import UsageError
 from tagtui.stream.job import BUNDLE_BLOCKS, Job, rendered
 from tagtui.stream.pipeline import default_output
 from tagtui.stream.workers import start_workers
@@ -46,6 +47,8 @@ def tag(
     Example: tagtui tag -c token,upos,lemma story.txt
     """
     paths = files or ["-"]
+    if tagging.rules == "-" and "-" in paths:
+        raise UsageError("the rules and the text cannot both be standard input. Name a file.")
     reading = source.reading()
     format = to or default_output(paths, reading)
     job = Job(tagging.specs(), reading, options.listed(columns), top)

@@ -10,6 +10,7 @@ import typer
 from tagtui.cli import options
 from tagtui.cli.groups import grouped
 from tagtui.cli.tagging import TaggingOptions
+from tagtui.corpora.formats.inputs import check_reading
 from tagtui.engines.gold import parse_layers
 from tagtui.engines.model import LAYERS
 from tagtui.errors import UsageError
@@ -40,6 +41,7 @@ def tui(
     from tagtui.tui.app import TagtuiApp
 
     layers = parse_layers(layer, LAYERS)
+    check_reading(source.reading())
     piped = _take_keyboard()
     if piped and file is None and gold != "-":
         file = "-"

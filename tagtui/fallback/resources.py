@@ -9,6 +9,7 @@ import numpy as np
 from tagtui.engines.dictionary.narrowing import Dictionary
 from tagtui.engines.dictionary.word_list import JOINT, WordList
 from tagtui.engines.model import Model
+from tagtui.errors import counted
 from tagtui.fallback.contexts import ContextSource
 from tagtui.fallback.lexicon_index import only_utf8, open_lexicon
 from tagtui.fallback.settings import Fallbacks
@@ -89,7 +90,7 @@ def _ignored(dictionary: Dictionary) -> str:
     commonest = unknown[np.argsort(-sizes, kind="stable")[:TAGS_NAMED]]
     named = ", ".join(words.labels[label].replace(JOINT, " ")[:40] for label in commonest)
     return (
-        f"{words.name}: ignored {sizes.sum():,} of {len(words):,} entries, for {len(unknown):,} "
-        f"tag{'s' * (len(unknown) > 1)} that the model does not know: {named}"
+        f"{words.name}: ignored {sizes.sum():,} of {len(words):,} entries, for "
+        f"{counted(len(unknown), 'tag')} that the model does not know: {named}"
         f"{', …' * (len(unknown) > TAGS_NAMED)}."
     )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from tagtui.corpora.keys_kernel import KeyIndex
 from tagtui.corpora.strings import Strings
+from tagtui.errors import counted
 from tagtui.fallback.services import Failure, LimitReached, Service
 from tagtui.fallback.settings import Fallbacks
 from tagtui.fallback.stats import WebStats
@@ -61,10 +62,8 @@ class Web:
             self._store.close()
             self._lock.release()
         if left := self._stats.words_left:
-            self.settings.warn(
-                f"{left:,} unknown word{'s' * (left > 1)} left to the guesser: "
-                f"{self._stats.stopped}."
-            )
+            words = counted(left, "unknown word")
+            self.settings.warn(f"{words} left to the guesser: {self._stats.stopped}.")
 
     def _fetch(self, service: Service, queries: list[str]) -> dict[str, str]:
         fetched: dict[str, str] = {}

@@ -6,7 +6,7 @@ import numpy as np
 
 from tagtui.corpora.arrays import Array, Offsets, bounds_of
 from tagtui.corpora.block import Block
-from tagtui.errors import InputError
+from tagtui.errors import InputError, counted
 
 # Neighbours share names and topics, so parting them would flatter a tagger. They are dealt in
 # runs of this many, or shorter ones where there would be too few runs.
@@ -73,6 +73,6 @@ def sample(positions: Array, percent: float) -> Offsets:
 
 def _too_small(positions: Array, wanted: str) -> InputError:
     return InputError(
-        f"the corpus has {len(positions):,} sentence{'s' * (len(positions) > 1)}, too few to make "
+        f"the corpus has {counted(len(positions), 'sentence')}, too few to make "
         f"{wanted}. Give a larger corpus, with a blank line after each sentence."
     )

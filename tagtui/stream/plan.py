@@ -49,6 +49,8 @@ class Layout:
         known = (*(suffix[1:] for suffix in COMPRESSORS), "none")
         if self.compression not in (*known, None):
             raise UsageError(f"--compress takes {', '.join(known)}, not {self.compression!r}.")
+        if self.folder.is_file():
+            raise UsageError(f"{self.folder} is a file, but -o takes a folder.")
 
     def target(self, name: str, format: str) -> str:
         stem, dot, packing = name.rpartition(".")

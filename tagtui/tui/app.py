@@ -15,9 +15,10 @@ from textual.screen import Screen
 from tagtui.corpora.files import suffix_of
 from tagtui.corpora.formats import Reading
 from tagtui.corpora.formats.inputs import SUFFIXES
+from tagtui.errors import counted
 from tagtui.models import bundled
 from tagtui.stream.spec import TaggerSpec
-from tagtui.tui.cells import counted, shown
+from tagtui.tui.cells import shown
 from tagtui.tui.jobs import in_background, spawn
 from tagtui.tui.lineup import FIRST_COLUMNS, Member, name_of, named, with_bundled_engines
 from tagtui.tui.notices import reporting, say, warn

@@ -60,7 +60,3 @@ def compact(number: float) -> str:
             return f"{number:.3g}{unit}"
         number /= 1000
     return f"{number:.0f}G"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -116,3 +116,8 @@ def test_training_gives_the_commands_model(cli, tmp_path):
         trained = tagtui.train(corpus)
         assert trained.tag("Dogs nap well") == expected
         assert tagtui.evaluate(trained, gold).accuracy == 1
+
+
+def test_in_columns_may_be_spelled_as_on_the_command_line(tmp_path):
+    (tmp_path / "gold.tsv").write_text("NN\tdog\n")
+    assert tagtui.evaluate("en:mle", tmp_path / "gold.tsv", in_columns="tag,token").accuracy == 1

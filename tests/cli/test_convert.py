@@ -277,3 +277,18 @@ def test_an_options_file_is_watched_and_never_overwritten(convert, option, first
     write({"a.tsv": second})
     convert("a.txt", "-o", "out", option, "a.tsv")
     assert b"dogs\tRB" in tree("out")["a.tsv"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("convert", "a.txt", "-o", "out", "--no-tag", "--tagmap", "class"), "Leave out --tagmap"),
+        (("convert", "a.txt", "-o", "a.txt"), "takes a folder"),
+        (("tag", "--rules", "-"), "cannot both be standard input"),
+        (("tui", "a.txt", "--from", "prose"), "not a format"),
+    ],
+)
+def test_options_that_cannot_work_are_not_passed_over(cli, arguments, cause):
+    write({"a.txt": "Hi."})
+    result = cli(*arguments, input="")
+    assert result.exit_code == 2 and cause in result.stderr

@@ -8,8 +8,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
+from tagtui.errors import counted
 from tagtui.lab.scoring import Pair, shown
-from tagtui.tui.cells import counted
 from tagtui.tui.inspection import meaning_of
 from tagtui.tui.race import Lane
 from tagtui.tui.screens.dialogs import Ask

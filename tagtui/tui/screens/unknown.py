@@ -7,7 +7,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from tagtui.corpora.formats.reading import among
-from tagtui.tui.cells import Span, bar, counted, fit, percent
+from tagtui.errors import counted
+from tagtui.tui.cells import Span, bar, fit, percent
 from tagtui.tui.census import Census
 from tagtui.tui.inspection import meaning_of
 from tagtui.tui.screens.view import View
