@@ -47,8 +47,8 @@ class Glossary:
         if parts := self._features(tag):
             return self._meaning(tag, "", parts)
         for code, entry in self.classes.items():
-            description, examples, categories = (*entry, "", "")[:3]
             if tag.startswith(code):
+                description, examples, categories = (*entry, "", "")[:3]
                 values = self._values(tag.removeprefix(code), categories.split())
                 if values is not None:
                     parts = [Part(code, "class", description), *values]

@@ -1,8 +1,4 @@
-"""How far a score can be trusted. Sentences are the unit, since errors in one come together.
-
-Sentences with the same outcome are interchangeable, so each round draws a count for each
-outcome, and the cost does not grow with the corpus.
-"""
+"""How far a score can be trusted. Sentences are the unit, since errors in one come together."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -10,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagtui.corpora.arrays import Array, Offsets
+from tagtui.lab.resampling_kernel import resampled_sums
 
 RESAMPLES = 1000
 PERMUTATIONS = 10_000
@@ -19,11 +16,11 @@ Interval = tuple[float, float]
 
 def bootstrap(outcomes: Counter[tuple[int, int]], seed: int) -> Interval:
     """The 95% percentile interval of the sum of the first numbers over that of the second."""
-    table = np.array(sorted((*outcome, count) for outcome, count in outcomes.items()))
-    values, counts = table[:, :2], table[:, 2]
-    draws = np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)
-    sums = draws @ values
-    ratios = np.sort(sums[:, 0] / sums[:, 1])
+    # Both numbers go in one, so that one sum adds up both.
+    packed = np.array([(first << 32) + second for first, second in sorted(outcomes)], np.int64)
+    sentences = packed.repeat([outcomes[outcome] for outcome in sorted(outcomes)])
+    sums = resampled_sums(sentences, RESAMPLES, seed % 2**64)
+    ratios = np.sort((sums >> 32) / (sums & 0xFFFFFFFF))
     return float(ratios[RESAMPLES // 40]), float(ratios[-1 - RESAMPLES // 40])
 
 

@@ -92,6 +92,8 @@ def test_the_bootstrap_agrees_with_the_normal_interval_and_is_seeded():
     margin = 1.96 * (0.9 * 0.1 / 10000) ** 0.5
     assert bootstrap(outcomes, 0) == pytest.approx((0.9 - margin, 0.9 + margin), abs=0.001)
     assert bootstrap(outcomes, 0) == bootstrap(outcomes, 0) != bootstrap(outcomes, 1)
+    leads = Counter({(-1, 2): 5001, (1, 2): 5000})
+    assert bootstrap(leads, 0) == pytest.approx((-0.0098, 0.0098), abs=0.0015)
 
 
 def test_scores_add_up_block_by_block(learned, fishing):

@@ -1,0 +1,32 @@
+# mypy: disable-error-code="valid-type, index, attr-defined, misc"
+"""Sums of samples drawn with replacement, which is all the work of a bootstrap."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
+from cython.cimports.tagtui.corpora.keys_kernel import mix
+
+from tagtui.corpora.arrays import Offsets
+
+
+def resampled_sums(
+    values: cython.const[int64_t][::1], rounds: cython.Py_ssize_t, seed: uint64_t
+) -> Offsets:
+    result = np.zeros(rounds, np.int64)
+    sums: int64_t[::1] = result
+    count: uint64_t = values.shape[0]
+    turn: cython.Py_ssize_t
+    pair: uint64_t
+    with cython.nogil:
+        for turn in range(rounds):
+            stream: uint64_t = mix(mix(seed, 1), turn)
+            total: int64_t = 0
+            # Each half of a random number draws one value.
+            for pair in range(count // 2):
+                bits: uint64_t = mix(stream, pair)
+                total += values[(bits >> 32) * count >> 32]
+                total += values[cython.cast(uint32_t, bits) * count >> 32]
+            if count % 2:
+                total += values[(mix(stream, count) >> 32) * count >> 32]
+            sums[turn] = total
+    return result
