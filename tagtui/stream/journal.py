@@ -64,7 +64,7 @@ class Journal:
     def is_edited(self, conversion: Conversion) -> bool:
         """Whether someone has changed the output, and it is not just cut short."""
         entry = self._entries.get(self._name(conversion))
-        if not (entry and entry.modified) or entry[1:] == self._entry(conversion)[1:]:
+        if not (entry and entry.modified) or entry[1:] == _output_stamp(conversion):
             return False
         with suppress(InputError, OSError):
             return b"".join(deque(chunks_of(conversion.target), 1)).endswith(b"\n")
@@ -90,10 +90,10 @@ class Journal:
         return conversion.target.removeprefix(self._folder)
 
     def _entry(self, conversion: Conversion) -> Entry:
-        source, output = conversion.source, status_of(conversion.target)
+        source = conversion.source
         name = source if self._shows_names else os.path.abspath(source)  # noqa: PTH100
         origin = repr((self._settings, name, _stamp(conversion.status)))
-        return Entry(_digest(origin.encode()), *(_stamp(output)[:2] or (-1, 0)))
+        return Entry(_digest(origin.encode()), *_output_stamp(conversion))
 
 
 def _encoded(entries: dict[str, Entry]) -> bytes:
@@ -104,6 +104,11 @@ def _encoded(entries: dict[str, Entry]) -> bytes:
 
 def _stamp(status: os.stat_result | None) -> tuple[int, ...]:
     return (status.st_size, status.st_mtime_ns, status.st_ctime_ns) if status else ()
+
+
+def _output_stamp(conversion: Conversion) -> tuple[int, int]:
+    status = status_of(conversion.target)
+    return (status.st_size, status.st_mtime_ns) if status else (-1, 0)
 
 
 def _digest(data: bytes | memoryview) -> str:
