@@ -31,7 +31,6 @@ with atheris.instrument_imports(include=["tagtui"]):
     from tagtui.engines.rules.rule_file import RuleFile
     from tagtui.engines.training import Recipe, train
     from tagtui.errors import TagtuiError
-    from tagtui.models import load_model
     from tagtui.stream.pipeline import Pipeline
     from tagtui.stream.spec import TaggerSpec
 
@@ -81,8 +80,14 @@ def text():
     return target, seeds
 
 
+def small_corpus():
+    text = (SENTENCE + PROSE).encode() * 8
+    INPUT.write_bytes(written(TaggerSpec("en").open(), text, writer="conllu"))
+    return read_corpus([INPUT], format="conllu")
+
+
 def rules():
-    model = load_model("en")
+    model = train(small_corpus(), Recipe(language="en"))
     block = model.tokenizer.split(SENTENCE.encode())
 
     def target(data):
@@ -95,11 +100,7 @@ def rules():
 
 def model():
     """The bytes choose a model, and seed a few changes to it that keep its checksum right."""
-    written_text = written(
-        TaggerSpec("en").open(), (SENTENCE + PROSE).encode() * 8, writer="conllu"
-    )
-    INPUT.write_bytes(written_text)
-    corpus = read_corpus([INPUT], format="conllu")
+    corpus = small_corpus()
     engines = [name for name in BUILT_IN if name != "transformer"]
     models = [train(corpus, Recipe(engine=name, language="en")) for name in engines]
 

@@ -95,10 +95,7 @@ def test_tokens(tagged, language, text, tokens):
         ("en", "Farmers Sell Fresh Eggs At The Market", "NOUN VERB ADJ NOUN ADP DET NOUN"),
         ("en", "i flew to london on monday", "PRON VERB ADP PROPN ADP PROPN"),
         ("en", "Book a table.", "VERB ? ? ?"),
-        pytest.param(
-            *("en", "Water the plants.", "VERB ? ? ?"),
-            marks=pytest.mark.xfail(reason="the corpus has water as a noun alone"),
-        ),
+        ("en", "Water the plants.", "VERB ? ? ?"),
         ("en", "The book is new.", "? NOUN ? ? ?"),
         ("fa", "بچه\u200cها بازی می\u200cکنند.", "NOUN NOUN VERB PUNCT"),
         ("fa", "۳٫۵ یا ٤٢ یا 17؟", "NUM ? NUM ? NUM PUNCT"),
