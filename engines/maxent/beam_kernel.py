@@ -253,6 +253,9 @@ class Search:
         for step in range(length):
             at: int64_t = length - 1 - step if backward else step
             sums: cython.p_double = cython.address(mass[at + 1 - backward, 0])
+            if self.sizes[at + 1 - backward] == 1:
+                sums[0] = 1
+                continue
             for new in range(self.width):
                 sums[new] = 0
             total: cython.double = 0
