@@ -5,7 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from tagtui.corpora.arrays import Array, Floats, Ids, Offsets, bounds_of, owners, ranges
+from tagtui.corpora.arrays import Array, Floats, Ids, Offsets, bounds_of, ranges
+from tagtui.engines import proposals_kernel
 
 
 class Source(IntEnum):
@@ -40,8 +41,27 @@ class Distributions:
         return bounds_of(ends - starts), ranges(starts, ends)
 
     def of_rows(self, rows: Array) -> "Distributions":
-        bounds, kept = self.entries(rows)
-        return Distributions(bounds, self.tags.take(kept), self.probabilities.take(kept))
+        old, tags, probabilities = self._arrays()
+        starts = old.take(rows)
+        bounds = bounds_of(old[1:].take(rows) - starts)
+        return Distributions(
+            bounds, *proposals_kernel.gathered(bounds, tags, probabilities, starts)
+        )
+
+    def likeliest(self) -> Ids:
+        return proposals_kernel.likeliest(*self._arrays())
+
+    def agreement(self, values: Ids, tags: Ids) -> Floats:
+        """For each row, the probability of the tags that share a value with its own."""
+        return proposals_kernel.agreement(*self._arrays(), values, tags)
+
+    def runners_up(self, values: Ids, tags: Ids, count: int, nothing: int) -> tuple[Ids, Floats]:
+        """The likeliest values besides that of each row's own tag, and then `nothing`."""
+        return proposals_kernel.runners_up(*self._arrays(), values, tags, count, nothing)
+
+    def _arrays(self) -> tuple[Offsets, Ids, Floats]:
+        tags = self.tags.astype(np.int32, copy=False)
+        return self.bounds, tags, self.probabilities.astype(np.float32, copy=False)
 
     def sharpened(self, power: float) -> "Distributions":
         weights = self.probabilities ** np.float32(power)
@@ -63,9 +83,7 @@ class Distributions:
         return both, order
 
     def normalised(self) -> "Distributions":
-        rows = owners(self.bounds)
-        totals = np.bincount(rows, self.probabilities).astype(np.float32)
-        return Distributions(self.bounds, self.tags, self.probabilities / totals[rows])
+        return Distributions(self.bounds, self.tags, proposals_kernel.normalised(*self._arrays()))
 
 
 @dataclass(slots=True, eq=False)

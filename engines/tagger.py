@@ -10,7 +10,6 @@ from tagtui.corpora.arrays import Array, Flags, Floats, Ids, Keys, Offsets
 from tagtui.corpora.block import Block
 from tagtui.corpora.spelling import normalised
 from tagtui.corpora.strings import Column, Labels, Strings
-from tagtui.engines import ranking_kernel
 from tagtui.engines.engine import Prepared, Text
 from tagtui.engines.model import Model
 from tagtui.engines.proposals import Distributions, Proposals, Source
@@ -133,22 +132,11 @@ class Tagging:
 
     def probability(self, layer: str = "tag") -> Floats:
         """The probability that each token's value in a layer is right."""
-        return agreement(self.posteriors, self.tagset.labels(layer).ids, self.tags)
+        return self.posteriors.agreement(self.tagset.labels(layer).ids, self.tags)
 
     def runners_up(self, count: int, layer: str = "tag") -> list[tuple[Labels, Floats]]:
         """The next likeliest values; `_`, with probability 0, where there are no more."""
         labels, found = self.tagset.labels(layer), self.posteriors
-        ids, probabilities = ranking_kernel.runners_up(
-            *_entries(found), labels.ids, self.tags, count, len(labels.names)
-        )
+        ids, probabilities = found.runners_up(labels.ids, self.tags, count, len(labels.names))
         names = Strings.concatenate([labels.names, Strings.of(["_"])])
         return [(Labels(names, ids[rank]), probabilities[rank]) for rank in range(count)]
-
-
-def agreement(found: Distributions, values: Ids, tags: Ids) -> Floats:
-    """For each token, the probability of the tags that share a value with its own."""
-    return ranking_kernel.agreement(*_entries(found), values, tags)
-
-
-def _entries(found: Distributions) -> tuple[Offsets, Ids, Floats]:
-    return found.bounds, found.tags, found.probabilities.astype(np.float32, copy=False)

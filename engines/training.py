@@ -22,7 +22,7 @@ from tagtui.engines.model import Model
 from tagtui.engines.model_file import pack, prefixed
 from tagtui.engines.options import Settings, resolve
 from tagtui.engines.registry import DEFAULT_ENGINE, engine_class
-from tagtui.engines.tagger import Tagger, Tagging, agreement
+from tagtui.engines.tagger import Tagger, Tagging
 from tagtui.engines.tagmap import TagMap
 from tagtui.engines.tagset import TagSet
 from tagtui.engines.teaching import check_student, usable
@@ -238,7 +238,7 @@ def calibrated(model: Model, dev: Block) -> Model:
     right, values = _right(tagging, dev), model.tagset.labels().ids
 
     def brier_score(power: float) -> float:
-        shares = agreement(found.sharpened(power), values, tagging.tags)
+        shares = found.sharpened(power).agreement(values, tagging.tags)
         return float(np.square(shares - right).mean())
 
     power = min((round(2 ** (step / 12), 3) for step in range(-24, 19)), key=brier_score)

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from tagtui.corpora.arrays import Array, Ids
+from tagtui.corpora.keys_kernel import KeyIndex, mixed
 from tagtui.engines.brill import confidence
 from tagtui.engines.brill.pruning import pruned
 from tagtui.engines.engine import Engine, Prepared, Text, Training
@@ -67,8 +68,15 @@ class Brill(Engine):
         return self._run(text).tags
 
     def posteriors(self, text: Text) -> Distributions:
-        unknown, tags = text.prepared.by_type["unknown"][text.rows], self.choose(text)
-        return confidence.posteriors(self._confidence, text.proposals, text.rows, unknown, tags)
+        tags = self.choose(text)
+        # Tokens of one word that got the same tag share their probabilities.
+        ids, firsts = KeyIndex().add(
+            mixed(text.rows.astype(np.uint64) << 32, tags.astype(np.uint64))
+        )
+        rows, unknown = text.rows[firsts], text.prepared.by_type["unknown"]
+        return confidence.posteriors(
+            self._confidence, text.proposals, rows, unknown[rows], tags[firsts]
+        ).of_rows(ids)
 
     def explain(self, text: Text, token: int) -> list[str]:
         text, token = text.window_of(token)

@@ -10,7 +10,6 @@ import numpy as np
 
 from tagtui.corpora.arrays import Array, Flags, Ids, Offsets
 from tagtui.engines.combination.member import Member
-from tagtui.engines.combination.pooling import likeliest
 from tagtui.engines.engine import Text
 from tagtui.engines.model_file import Arrays
 from tagtui.engines.options import Option, Settings
@@ -37,7 +36,7 @@ class Ballot:
     @cached_property
     def favourites(self) -> Ids:
         """Each member's likeliest tags, which cost nothing more once `posteriors` are known."""
-        return np.array([likeliest(found) for found in self.posteriors])
+        return np.array([found.likeliest() for found in self.posteriors])
 
 
 @dataclass(eq=False)
@@ -96,5 +95,5 @@ class Method(ABC):
         dissent = (choices != choices[0]).sum(axis=0, dtype=np.uint8)
         disputed = np.flatnonzero(dissent > int(self.ignored_dissent * (len(choices) - 1)))
         tags: Ids = choices[0].copy()
-        tags[disputed] = likeliest(self.scores(ballot, disputed))
+        tags[disputed] = self.scores(ballot, disputed).likeliest()
         return tags

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagtui.corpora.arrays import Floats, Ids, Offsets, bounds_of
+from tagtui.corpora.arrays import Floats, Offsets, bounds_of
 from tagtui.engines.combination import pooling_kernel
 from tagtui.engines.proposals import Distributions
 
@@ -31,7 +31,3 @@ class Pool:
         )
         mean = sum(shares.T[1:], shares[:, 0]) / np.float32(len(parts))
         return Pool(Distributions(bounds, tags, mean), shares, firsts)
-
-
-def likeliest(found: Distributions) -> Ids:
-    return pooling_kernel.likeliest(found.bounds, found.tags, found.probabilities)

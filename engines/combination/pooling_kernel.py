@@ -68,22 +68,3 @@ def pooled(
                 firsts[tag], sums[tag] = -1, 0
             ends[row + 1] = end
     return bound_array, tag_array[:end], share_array[:end], first_array[:end]
-
-
-def likeliest(
-    bounds: cython.const[int64_t][::1],
-    tags: cython.const[int32_t][::1],
-    scores: cython.const[cython.float][::1],
-) -> Ids:
-    """The tag with the best score in each row; of equals, the first."""
-    result = np.empty(bounds.shape[0] - 1, np.int32)
-    chosen: int32_t[::1] = result
-    row: cython.Py_ssize_t
-    entry: int64_t
-    with cython.nogil:
-        for row in range(chosen.shape[0]):
-            best: int64_t = bounds[row]
-            for entry in range(best + 1, bounds[row + 1]):
-                best += (entry - best) * (scores[entry] > scores[best])
-            chosen[row] = tags[best]
-    return result

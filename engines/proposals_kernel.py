@@ -1,8 +1,8 @@
 # mypy: disable-error-code="valid-type, index, attr-defined, misc, type-arg, untyped-decorator"
-"""From the probabilities of a token's joint tags to those of their values in one layer.
+"""Loops over rows of tags with probabilities; see `proposals.Distributions`.
 
-Token i has the entries `bounds[i]` to `bounds[i + 1] - 1` of `tags` and `shares`, and was given
-the tag `chosen[i]`. `values[tag]` numbers a tag's value.
+Row i has the entries `bounds[i]` to `bounds[i + 1] - 1` of `tags` and `shares`. As a token, it was
+given the tag `chosen[i]`. `values[tag]` numbers a tag's value in one layer.
 """
 
 import cython
@@ -73,3 +73,62 @@ def runners_up(
                     ranked = min(ranked + 1, count)
                 sums[value] = 0
     return id_array[:count], probability_array[:count]
+
+
+def likeliest(
+    bounds: cython.const[int64_t][::1],
+    tags: cython.const[int32_t][::1],
+    scores: cython.const[cython.float][::1],
+) -> Ids:
+    """The tag with the best score in each row; of equals, the first."""
+    result = np.empty(bounds.shape[0] - 1, np.int32)
+    chosen: int32_t[::1] = result
+    row: cython.Py_ssize_t
+    entry: int64_t
+    with cython.nogil:
+        for row in range(chosen.shape[0]):
+            best: int64_t = bounds[row]
+            for entry in range(best + 1, bounds[row + 1]):
+                best += (entry - best) * (scores[entry] > scores[best])
+            chosen[row] = tags[best]
+    return result
+
+
+def gathered(
+    bounds: cython.const[int64_t][::1],
+    tags: cython.const[int32_t][::1],
+    shares: cython.const[cython.float][::1],
+    starts: cython.const[int64_t][::1],
+) -> tuple[Ids, Floats]:
+    """Rows with these bounds, each filled with the entries from its start on."""
+    tag_array = np.empty(bounds[starts.shape[0]], np.int32)
+    share_array = np.empty(len(tag_array), np.float32)
+    new_tags: int32_t[::1] = tag_array
+    new_shares: cython.float[::1] = share_array
+    row: cython.Py_ssize_t
+    entry: int64_t
+    with cython.nogil:
+        for row in range(starts.shape[0]):
+            shift: int64_t = starts[row] - bounds[row]
+            for entry in range(bounds[row], bounds[row + 1]):
+                new_tags[entry], new_shares[entry] = tags[entry + shift], shares[entry + shift]
+    return tag_array, share_array
+
+
+def normalised(
+    bounds: cython.const[int64_t][::1],
+    tags: cython.const[int32_t][::1],
+    weights: cython.const[cython.float][::1],
+) -> Floats:
+    result = np.empty(tags.shape[0], np.float32)
+    shares: cython.float[::1] = result
+    row: cython.Py_ssize_t
+    entry: int64_t
+    with cython.nogil:
+        for row in range(bounds.shape[0] - 1):
+            total: cython.double = 0
+            for entry in range(bounds[row], bounds[row + 1]):
+                total += weights[entry]
+            for entry in range(bounds[row], bounds[row + 1]):
+                shares[entry] = weights[entry] / cython.cast(cython.float, total)
+    return result
