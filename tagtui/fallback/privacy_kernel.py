@@ -95,11 +95,13 @@ def private(
             after_joiner = is_joiner
             if i == 0 or (i < count and (joined | (not spaces[i - 1])) > sentence_ends[i - 1]):
                 continue
-            # The tokenizer ends a sentence inside `host.Example`.
-            if i < count and not spaces[i - 1] and ends[i - 1] and text[ends[i - 1] - 1] == DOT:
+            # The tokenizer ends a sentence, and so perhaps the block, inside `host.Example`.
+            goes_on: cython.bint = not spaces[i - 1] and ends[i - 1] > starts[i - 1]
+            goes_on = goes_on and text[ends[i - 1] - 1] == DOT
+            if goes_on and i < count:
                 continue
             if i - first > 1:
-                seen: uint8_t = 0
+                seen: uint8_t = TELLING * goes_on
                 previous: uint8_t = 0
                 seams: cython.int = 0
                 for k in range(first, i):

@@ -82,9 +82,19 @@ class Page:
         return differ if keys else np.zeros(len(self.block), np.bool_)
 
     def sentence(self, index: int) -> tuple[Block, int]:
-        """The sentence around a token, alone, and the token's place in it."""
-        number = self.block.sentence_ends.searchsorted([index], "right")
-        return self.block.select(number), index - int(self.block.sentence_bounds()[number[0]])
+        """The sentence around a token, and the token's place in it.
+
+        Sentences with no space between them stay together: the web fallback must see that
+        `host.Example` is an address.
+        """
+        ends, spaces = self.block.sentence_ends, self.block.space_after
+        first = last = int(ends.searchsorted(index, "right"))
+        while spaces is not None and first and not spaces[ends[first - 1] - 1]:
+            first -= 1
+        while spaces is not None and last + 1 < len(ends) and not spaces[ends[last] - 1]:
+            last += 1
+        start = int(self.block.sentence_bounds()[first])
+        return self.block.select(np.arange(first, last + 1)), index - start
 
 
 class Document:

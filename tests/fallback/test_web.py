@@ -137,6 +137,11 @@ def test_the_pieces_of_a_key_are_not_sent_from_a_column_of_tokens(tag, server):
     assert server.sent("titles") == ["blick"]
 
 
+def test_a_host_is_not_sent_when_a_read_ends_inside_its_name(tag, server):
+    tag("The blick uses quxhost.Example now.", *server.options())
+    assert server.sent("titles") == ["blick"]
+
+
 def test_languages_share_one_pace(tag, server):
     times = []
     server.script = [lambda h: (times.append(time.monotonic()), h.reply(server.answer(h.query)))]

@@ -3,6 +3,7 @@ import operator
 import os
 import signal
 import threading
+import time
 
 import pytest
 
@@ -40,3 +41,15 @@ def test_a_dead_worker_is_an_error():
     with start_workers(1, 2) as workers, pytest.raises(TagtuiError, match="died"):
         os.kill(multiprocessing.active_children()[0].pid, signal.SIGKILL)
         list(workers.map(operator.add, range(20)))
+
+
+def deaf(_, seconds):
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    time.sleep(seconds)
+
+
+def test_a_worker_that_heeds_no_signal_does_not_hold_up_the_end():
+    with start_workers(None, jobs=2) as workers:
+        results = workers.map(deaf, [0.2, 600])
+        next(results)
+    assert multiprocessing.active_children() == []

@@ -63,3 +63,13 @@ async def test_the_web_is_counted_and_gets_no_half_typed_word_or_key(run, tiny, 
         assert " ms" in user.screen
         assert wiki.titles == {"wombat", "quokka"}
     user.app.fallbacks.close()
+
+
+async def test_inspecting_sends_no_piece_of_an_address(run, wiki):
+    web = Fallbacks(web="wiktionary", web_url=f"http://127.0.0.1:{wiki.server_port}/api.php")
+    specs = [TaggerSpec("en:mle", fallbacks=web)]
+    async with run("The wombat uses quxhost.Zorba now.\n", specs=specs) as user:
+        await user.press("end")
+        assert user.app.bench.document.sentences == 2
+        assert wiki.titles == {"wombat"}
+    user.app.fallbacks.close()
