@@ -84,10 +84,12 @@ def test_the_three_context_queries(tag, server, source, name):
 
 
 def test_found_contexts_change_the_tag(tag, server):
-    assert not tag("No blick today.").words["blick"].startswith("VERB")
+    assert not tag("No blick today.", "-e", "tnt").words["blick"].startswith("VERB")
     people, verbs = ("we", "you", "they", "I"), ("should", "will")
     server.snippets = [f"Now {who} {verb} blick today." for who in people for verb in verbs]
-    assert tag("No blick today.", *server.options("searxng")).words["blick"] == "VERB web"
+    assert (
+        tag("No blick today.", "-e", "tnt", *server.options("searxng")).words["blick"] == "VERB web"
+    )
 
 
 def test_the_limit_caps_requests_and_the_rest_is_counted(tag, server):
