@@ -155,7 +155,7 @@ def _interfaces(inputs: Inputs) -> Iterator[Case]:
     for name, target, start in (
         ("through a pipe", MAIN, ["sh", "-c", 'cat "$1" | "$0"', TAGTUI]),
         ("through -j 2", None, [TAGTUI, "tag", "-j", "2"]),
-        ("through convert", SIDE, [TAGTUI, "convert", "-j", "1", "-o", out]),
+        ("through convert", SIDE, [TAGTUI, "convert", "--force", "-j", "1", "-o", out]),
         ("through the API, stream", None, [sys.executable, "-c", STREAM]),
         ("through the API, a call a line", None, [sys.executable, "-c", CALLS]),
     ):

@@ -7,8 +7,11 @@ sorted by the distance from the case's target, worst first.
 import json
 import re
 import sys
+from collections.abc import Callable
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
@@ -24,7 +27,7 @@ from workload import Text, Workload
 from tagtui.cli.options import Json
 
 # The baseline is slow, so it gets one sentence in this many.
-SAMPLE = 10
+SAMPLE = 60
 
 
 def main(
@@ -32,6 +35,7 @@ def main(
     texts: Annotated[list[str], typer.Argument(help="Raw texts, as en=FILE pl=FILE...")],
     only: Annotated[str, typer.Option(help="Run the cases that match this pattern.")] = "",
     words: Annotated[int, typer.Option(min=100, help="Words of the largest input.")] = 4_000_000,
+    rounds: Annotated[int, typer.Option(min=1, help="Runs of each case; the best counts.")] = 2,
     keep: Annotated[Path | None, typer.Option(help="A folder that keeps crfsuite's model.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -44,31 +48,41 @@ def main(
         inputs = Inputs(work, corpora, sources, words)
         cases = [case for case in all_cases(inputs) if re.search(only, case.name)]
         peer = Peer("crfsuite", work, keep or work.scratch)
-        before = baseline(peer, inputs)
-        rows = [timed(case, work.scratch / "output") for case in cases]
-        speed = (before + baseline(peer, inputs)) / 2
-    for row in rows:
-        row["ratio"] = row["tokens"][-1] / row["seconds"][-1] / speed
+        peer_speed = baseline(peer, inputs)
+        rows = [timed(case, peer_speed, rounds, work.scratch / "output") for case in cases]
+    speed = median(row["crfsuite_tokens_per_cpu_second"] for row in rows)
     rows.sort(key=lambda row: row["ratio"] / row["target"] if row["target"] else float("inf"))
     if as_json:
-        print(json.dumps({"crfsuite_tokens_per_cpu_second": speed, "cases": rows}, indent=2))
+        print(json.dumps(rows, indent=2))
     else:
         Console(width=None if sys.stdout.isatty() else 130).print(table(rows, speed))
 
 
-def baseline(peer: Peer, inputs: Inputs) -> float:
-    """python-crfsuite's tokens a CPU second."""
+def baseline(peer: Peer, inputs: Inputs) -> Callable[[], float]:
+    """A way to measure python-crfsuite's tokens a CPU second, less its start-up."""
     work = inputs.work
     peer.train(work)
     sentences = list(islice(read_sentences(inputs.written("columns", 2)), 0, None, SAMPLE))
     tokens = work.write("sample.tsv", ([row.split("\t")[0] for row in s] for s in sentences))
-    cost = measured(peer.tag(Text(tokens, tokens)), work.scratch / "output")
-    return sum(map(len, sentences)) / cost["cpu_seconds"]
+
+    def seconds(text: Text) -> float:
+        return measured(peer.tag(text), work.scratch / "output")["cpu_seconds"]
+
+    start = seconds(work.sentence)
+    return lambda: sum(map(len, sentences)) / (seconds(Text(tokens, tokens)) - start)
 
 
-def timed(case: Case, output: Path) -> dict[str, Any]:
+def timed(case: Case, peer_speed: Callable[[], float], rounds: int, output: Path) -> dict[str, Any]:
+    """The peer runs right beside each case, since a machine's speed drifts."""
     print(f"Running {case.name}", file=sys.stderr)
-    costs = [measured(case.command(size), output) for size in range(3)]
+    runs = [
+        ([measured(case.command(size), output) for size in range(3)], peer_speed())
+        for _ in range(rounds)
+    ]
+    costs = [
+        min((run[size] for run, _ in runs), key=itemgetter("cpu_seconds")) for size in range(3)
+    ]
+    speed = max(speed for _, speed in runs)
     seconds = [cost["cpu_seconds"] for cost in costs]
     tokens = [case.tokens(size) for size in range(3)]
     usual, large = ((seconds[size] - seconds[0]) / tokens[size] for size in (1, 2))
@@ -76,6 +90,8 @@ def timed(case: Case, output: Path) -> dict[str, Any]:
         "name": case.name,
         "target": case.target,
         "tokens": tokens,
+        "ratio": tokens[2] / seconds[2] / speed,
+        "crfsuite_tokens_per_cpu_second": speed,
         "seconds": seconds,
         "peak_mib": [cost["peak_mib"] for cost in costs],
         "growth": large / usual if usual > 0 else None,

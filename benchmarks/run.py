@@ -25,6 +25,8 @@ from tagtui.errors import TagtuiError
 BASELINE = "crfsuite"
 IMPORTS = "import numpy, typer"
 COLD_STARTS = 7
+# A machine's speed drifts, so each tagger's best run counts.
+ROUNDS = 3
 Result = dict[str, Any]
 
 
@@ -60,7 +62,7 @@ def main(
         tagged = islice(read_sentences(scratch / "output"), 0, None, sample)
         work.write("text.tsv", ([row.partition("\t")[0] for row in rows] for rows in tagged))
         results += [contest(tagger, work, long_text) for tagger in [*ours[1:], *theirs]]
-        imports = cold_start([sys.executable, "-c", IMPORTS], scratch / "output")
+        imports = best([sys.executable, "-c", IMPORTS], scratch / "output", COLD_STARTS)
 
     add_ratios(results, imports)
     report = {"corpus": corpus.name, "layer": work.layer, "imports": imports, "taggers": results}
@@ -90,8 +92,8 @@ def contest(tagger: Tagtui | Peer, work: Workload, text: Text) -> Result:
     tags = [row.rpartition("\t")[2] for rows in read_sentences(output) for row in rows]
     right = [tag == gold for tag, gold in zip(tags, work.gold, strict=True)]
     unknown = [hit for hit, new in zip(right, work.unknown, strict=True) if new]
-    cold = cold_start(tagger.tag(work.sentence), output)
-    tagging = measured(tagger.tag(text), output)
+    cold = best(tagger.tag(work.sentence), output, COLD_STARTS)
+    tagging = best(tagger.tag(text), output, ROUNDS)
     tokens = sum(map(len, read_sentences(output)))
     return {
         "name": tagger.name,
@@ -105,10 +107,8 @@ def contest(tagger: Tagtui | Peer, work: Workload, text: Text) -> Result:
     }
 
 
-def cold_start(command: Command, output: Path) -> Cost:
-    """The median of several runs."""
-    costs = [measured(command, output) for _ in range(COLD_STARTS)]
-    return sorted(costs, key=itemgetter("cpu_seconds"))[COLD_STARTS // 2]
+def best(command: Command, output: Path, runs: int) -> Cost:
+    return min((measured(command, output) for _ in range(runs)), key=itemgetter("cpu_seconds"))
 
 
 def add_ratios(results: list[Result], imports: Cost) -> None:

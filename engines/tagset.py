@@ -23,7 +23,7 @@ class TagSet:
         self._labels = {k: Strings.of(v).labels() for k, v in self._values.items()}
         self.layers = tuple(self._values)
         self.main = self.layers[0]
-        self.split = split
+        self.split = choose_split([], split)
         if {len(v) for v in self._values.values()} != {len(self)} or not 0 < len(self) <= MAX_TAGS:
             raise ValueError("the tag set is malformed")
 

@@ -38,6 +38,8 @@ class FallbackTagger(Tagger):
     def __init__(self, model: Model, sources: Sources) -> None:
         super().__init__(model)
         self.sources = sources
+        # Whether the last block ended inside something like `host.Example`.
+        self._after_dot = False
 
     def lemmas(self, words: Strings, tags: Ids) -> Strings:
         """A lexicon's lemma where it gives one for the chosen tag, and else the model's."""
@@ -50,7 +52,7 @@ class FallbackTagger(Tagger):
 
     def _rows(self, block: Block) -> Ids:
         keys = block.words.keys()
-        private = private_tokens(block) if self.sources.web else np.zeros(len(block), np.bool_)
+        private = self._private(block) if self.sources.web else np.zeros(len(block), np.bool_)
         # Inside an address an unknown word is not looked up, so there it is a type of its own.
         inside = np.flatnonzero(private)
         inside = inside[~self.model.lexicon.in_gold(keys[inside])]
@@ -59,6 +61,14 @@ class FallbackTagger(Tagger):
         for source in self.sources.contexts:
             self._ask_contexts(source, block, rows)
         return rows
+
+    def _private(self, block: Block) -> Flags:
+        private = private_tokens(block)
+        if len(block) and (spaces := block.space_after) is not None:
+            if self._after_dot:
+                private[: np.append(spaces, True).argmax() + 1] = True
+            self._after_dot = block.words[len(block) - 1] == "." and not spaces[-1]
+        return private
 
     def _propose(self, types: WordTypes, private: Flags) -> Proposals:
         found = self.engine.propose(types)

@@ -5,6 +5,9 @@ import sys
 
 import pytest
 
+from tagtui.engines.model import Model
+from tagtui.engines.model_file import pack
+
 TINY = "Cats\tNOUN\nnap\tVERB\n\n"
 
 
@@ -211,3 +214,12 @@ def test_a_single_sentence_is_learned(train, tag):
     corpus = "".join(f"{word}\tT{len(word)}{word[0]}\n" for word in words) + "\n"
     train(corpus)
     assert tag(" ".join(words)).stdout == corpus
+
+
+@pytest.mark.parametrize("split", ["", None, 3, "x y"])
+def test_a_model_with_a_forged_tag_split(train, tag, tmp_path, split):
+    train(TINY)
+    model = Model.open(tmp_path / "model")
+    manifest = model.manifest | {"tags": model.manifest["tags"] | {"split": split}}
+    (tmp_path / "bad").write_bytes(pack(manifest, model.arrays))
+    assert "damaged" in tag("Cats", model="bad").stderr

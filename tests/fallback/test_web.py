@@ -139,8 +139,11 @@ def test_the_pieces_of_a_key_are_not_sent_from_a_column_of_tokens(tag, server):
     assert server.sent("titles") == ["blick"]
 
 
-def test_a_host_is_not_sent_when_a_read_ends_inside_its_name(tag, server):
-    tag("The blick uses quxhost.Example now.", *server.options())
+@pytest.mark.parametrize("chunk", [1, 1000])
+def test_a_host_is_not_sent_when_a_read_ends_inside_its_name(tag, server, monkeypatch, chunk):
+    monkeypatch.setattr("tagtui.corpora.files.CHUNK", chunk)
+    monkeypatch.setattr("tagtui.stream.job.BUNDLE_BLOCKS", 1)
+    tag("The blick uses quxhost.Zorba now.", *server.options())
     assert server.sent("titles") == ["blick"]
 
 
