@@ -167,8 +167,10 @@ def _lab(inputs: Inputs) -> Iterator[Case]:
     commands = {f"train -e {engine}": ["-o", model] for engine in ("crf", *ENGINES)}
     commands |= {"eval": [], "corpus stats": [], "corpus split": ["-o", parts, "--force"]}
     commands |= {f"{name} -e tnt": ["-j", "1"] for name in ("crossval", "curve", "tune")}
+    # With an empty data folder, so that `tune` has no trials to resume from.
+    fresh = ["sh", "-c", 'TAGTUI_HOME=$(mktemp -d -p "$0") exec "$@"', inputs.work.scratch]
     for name, options in commands.items():
-        command = partial(_on, [TAGTUI, *name.split(), *options], inputs.gold)
+        command = partial(_on, [*fresh, TAGTUI, *name.split(), *options], inputs.gold)
         yield Case(name, None, command, lambda size: _rows(inputs.gold(size)))
 
 

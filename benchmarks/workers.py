@@ -33,14 +33,20 @@ def main(
         for number in range(FILES):
             piece = content[number * FILE_SIZE : (number + 1) * FILE_SIZE]
             Path(folder, f"small/{number}.txt").write_text(piece, "utf-8")
-        start_up, _ = timed(["tag", "small/0.txt"], folder)
+        start_up, _ = best(["tag", "small/0.txt"], folder)
         for name, arguments in RUNS.items():
-            one, several = (timed([*arguments, f"-j{count}"], folder) for count in (1, jobs))
+            one, several = (best([*arguments, f"-j{count}"], folder) for count in (1, jobs))
             shown = (f"{wall:5.2f} s ({cpu:5.2f} CPU)" for wall, cpu in (one, several))
             print(f"{name:26}", *shown, f"{(one[0] - start_up) / (several[0] - start_up):.2f}x")
+        alone, together = (best(RUNS["tag, one file"], folder, count)[0] for count in (1, jobs))
+        print(f"The machine's limit, from separate runs at once: {jobs * alone / together:.2f}x")
 
 
-def timed(arguments: list[str], folder: str) -> tuple[float, float]:
+def best(arguments: list[str], folder: str, copies: int = 1) -> tuple[float, float]:
+    return min(timed(arguments, folder, copies) for _ in range(3))
+
+
+def timed(arguments: list[str], folder: str, copies: int) -> tuple[float, float]:
     def now() -> tuple[float, float]:
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
         return time.perf_counter(), used.ru_utime + used.ru_stime
@@ -49,7 +55,11 @@ def timed(arguments: list[str], folder: str) -> tuple[float, float]:
     wall, cpu = now()
     command = [sys.executable, "-m", "tagtui", *arguments]
     quiet = subprocess.DEVNULL
-    subprocess.run(command, cwd=folder, stdout=quiet, stderr=quiet, check=True)
+    runs = [
+        subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet) for _ in range(copies)
+    ]
+    if any(run.wait() for run in runs):
+        sys.exit(f"tagtui {arguments[0]} failed")
     return now()[0] - wall, now()[1] - cpu
 
 
