@@ -1,5 +1,6 @@
 import os
 import random
+import signal
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -13,6 +14,9 @@ from tagtui.cli.app import application
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+# A background job ignores Ctrl-C, and so would the processes that tests start and interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 CORPORA = Path(os.environ.get("TAGTUI_CORPORA", Path(__file__).parents[2] / "shared/corpora"))
 
