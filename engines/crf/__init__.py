@@ -34,7 +34,7 @@ projection_kernel = fastest("tagtui.engines.crf.projection_kernel")
 class Crf(Engine):
     summary = "conditional random field on a small recurrent encoder; the most accurate fast one"
     options = (
-        Option("epochs", 8, "passes over the corpus", (0, 100)),
+        Option("epochs", 8, "passes over the corpus", (1, 100)),
         Option("width", 64, "numbers in a word's embedding; a --base keeps its own", (8, 128)),
         Option("rate", 1.0, "factor on every learning rate", (0.05, 4)),
         Option("dropout", 0.15, "share of a word's features hidden in training", (0, 0.7)),

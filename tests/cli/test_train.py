@@ -223,3 +223,9 @@ def test_a_model_with_a_forged_tag_split(train, tag, tmp_path, split):
     manifest = model.manifest | {"tags": model.manifest["tags"] | {"split": split}}
     (tmp_path / "bad").write_bytes(pack(manifest, model.arrays))
     assert "damaged" in tag("Cats", model="bad").stderr
+
+
+def test_no_epochs_are_refused(train):
+    result = train(TINY, "--set", "epochs=0")
+    assert result.exit_code == 2
+    assert "1 to 100" in result.stderr
